@@ -1,0 +1,21 @@
+"""Errors written for the operator. Library code raises them; only the command line prints them."""
+
+
+class JournalScanError(Exception):
+    """Bad usage or unreadable input. The message names the cause and, where there is one, the remedy."""
+
+
+class SourceError(JournalScanError):
+    """A source is missing, unreadable, not a log, or past a limit."""
+
+
+class StoreError(JournalScanError):
+    """A store is held by another process, damaged, too new, or not ours."""
+
+
+class RuleError(JournalScanError):
+    """Rule files are invalid. The message lists every problem, one to a line."""
+
+
+class QueryError(JournalScanError):
+    """A user's SQL failed."""

@@ -1,0 +1,1 @@
+"""The one path from sources to a diagnosed store, shared by every front end."""

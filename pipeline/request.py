@@ -1,0 +1,20 @@
+"""What a user asked to have read, as they spelled it. Light enough for --help to import."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Request:
+    sources: tuple[str, ...] = ()
+    demo: bool = False
+    db: Path | None = None
+    since: str | datetime | None = None
+    until: str | datetime | None = None
+    units: tuple[str, ...] = ()
+    boot: str | None = None
+    tz: str | None = None
+    year: int | None = None
+    state_dir: Path | None = None
+    rules: tuple[Path, ...] = ()

@@ -1,0 +1,1 @@
+"""Named queries and the code that runs SQL for a user."""

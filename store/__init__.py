@@ -1,0 +1,1 @@
+"""The DuckDB schema, migrations, locking and transactions."""

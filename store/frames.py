@@ -1,0 +1,70 @@
+"""Moving rows between polars, Python and DuckDB."""
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import duckdb
+import polars as pl
+
+Connection = duckdb.DuckDBPyConnection
+Parameters = Mapping[str, Any] | None
+TIMESTAMP = pl.Datetime("us", "UTC")
+
+
+class _ArrowStream:
+    """Offers a frame by the Arrow C interface alone. Given the frame itself, DuckDB imports pyarrow and copies."""
+
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self._frame = frame
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._frame.__arrow_c_stream__(requested_schema)
+
+
+@contextmanager
+def registered(db: Connection, **frames: pl.DataFrame) -> Iterator[None]:
+    """Let SQL read each frame under its keyword."""
+    for name, frame in frames.items():
+        db.register(name, _ArrowStream(frame))
+    yield
+    # Not in a `finally`: after an error the transaction is void, and unregistering would raise over the cause.
+    for name in frames:
+        db.unregister(name)
+
+
+def insert(db: Connection, table: str, frame: pl.DataFrame) -> None:
+    """Append a frame, matching columns by name."""
+    if frame.height:
+        with registered(db, inserted_rows=frame):
+            db.execute(f"INSERT INTO {table} BY NAME FROM inserted_rows")
+
+
+def fetch_frame(db: Connection, query: str, parameters: Parameters = None) -> pl.DataFrame:
+    return pl.DataFrame(db.sql(query, params=parameters or None))
+
+
+def fetch_rows(db: Connection, query: str, parameters: Parameters = None) -> list[dict[str, Any]]:
+    result = db.execute(query, parameters or None)
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+def fetch_value(db: Connection, query: str, parameters: Parameters = None) -> Any:
+    """The first column of the first row, or None."""
+    rows = db.execute(query, parameters or None).fetchall()
+    return rows[0][0] if rows else None
+
+
+def read_meta(db: Connection, key: str, default: Any = None) -> Any:
+    value = fetch_value(db, "SELECT value FROM stored.meta WHERE key = $key", {"key": key})
+    return default if value is None else json.loads(value)
+
+
+def write_meta(db: Connection, key: str, value: Any) -> None:
+    db.execute(
+        "MERGE INTO stored.meta m USING (SELECT $key AS key, $value AS value) n ON m.key = n.key "
+        "WHEN MATCHED THEN UPDATE WHEN NOT MATCHED THEN INSERT",
+        {"key": key, "value": json.dumps(value)},
+    )

@@ -1,0 +1,107 @@
+-- A line pattern of a rule, a mark or a benign entry that matched an event. Written with the event's batch.
+CREATE TABLE stored.hits (
+    term VARCHAR NOT NULL,
+    event_id BIGINT NOT NULL,
+    captures VARCHAR  -- A JSON object.
+);
+
+-- A rule that could not run.
+CREATE TABLE not_checked (
+    rule VARCHAR NOT NULL,  -- The rule's id.
+    needs VARCHAR NOT NULL  -- The state file that it lacked.
+);
+
+-- A line that is no failure but dates one: a start, a stop, a reload, a turn that ended well.
+CREATE TABLE marks (
+    mark VARCHAR NOT NULL,  -- The mark's id in its pack, such as service-started.
+    event_id BIGINT NOT NULL,  -- The event.
+    ts TIMESTAMPTZ,  -- Its time.
+    host VARCHAR,  -- Its host.
+    unit VARCHAR,  -- Its unit.
+    fields MAP(VARCHAR, VARCHAR)  -- What the mark captured, such as version.
+);
+
+-- A rule matching an event.
+CREATE TABLE occurrences (
+    rule VARCHAR NOT NULL,  -- The rule's id.
+    event_id BIGINT NOT NULL,  -- The event.
+    finding_id BIGINT NOT NULL,  -- The finding that it is evidence for.
+    ts TIMESTAMPTZ,  -- The event's time.
+    fields MAP(VARCHAR, VARCHAR)  -- What the rule captured.
+);
+
+-- One failure, counted once: one rule under one key.
+CREATE TABLE stored.findings (
+    id BIGINT NOT NULL,
+    key VARCHAR NOT NULL,
+    rule VARCHAR NOT NULL,
+    variant VARCHAR,
+    severity VARCHAR NOT NULL,
+    confidence VARCHAR NOT NULL,
+    count BIGINT NOT NULL,
+    category VARCHAR,
+    icon VARCHAR,
+    fatal BOOLEAN NOT NULL,
+    first TIMESTAMPTZ,
+    last TIMESTAMPTZ,
+    first_event BIGINT,
+    last_event BIGINT,
+    host VARCHAR,
+    boot_id VARCHAR,
+    unit VARCHAR,
+    process VARCHAR,
+    channel VARCHAR,
+    session VARCHAR,
+    run_id VARCHAR,
+    turn VARCHAR,
+    inferred VARCHAR[] NOT NULL,
+    fields MAP(VARCHAR, VARCHAR),
+    signature VARCHAR NOT NULL,
+    title VARCHAR NOT NULL
+);
+
+-- The runbook text of each rule and variant that has a finding.
+CREATE TABLE stored.advice (
+    rule VARCHAR NOT NULL,
+    variant VARCHAR,
+    cause VARCHAR NOT NULL,
+    symptom VARCHAR,
+    resolution VARCHAR NOT NULL,
+    probes VARCHAR[] NOT NULL
+);
+
+-- One failure, counted once: one rule under one key.
+CREATE VIEW findings AS
+SELECT
+    f.id,  -- Stays the same while the finding stands.
+    f.rule,  -- The rule's id.
+    f.variant,  -- The finer mode under that id, if any.
+    f.severity,  -- info, warning, error or critical.
+    f.confidence,  -- confirmed or suspected.
+    f.count,  -- How often it failed, not how many lines say so.
+    f.category,  -- The error category that the gateway's user would see.
+    f.icon,  -- That category's icon.
+    f.fatal,  -- Whether that category is fatal.
+    f.first,  -- The time of its first line.
+    f.last,  -- The time of its last line.
+    f.host,  -- The machine.
+    f.unit,  -- The unit.
+    f.channel,  -- The chat channel, where the lines tell.
+    f.session,  -- The conversation's key, where the lines tell.
+    f.run_id,  -- The turn's id, where the lines tell.
+    f.inferred,  -- Which of run_id, session and channel rest on nearness alone.
+    f.fields,  -- What the rule captured.
+    f.title,  -- What failed, in one line.
+    a.cause,  -- Why this usually happens.
+    a.symptom,  -- What a user sees.
+    a.resolution,  -- What to do.
+    a.probes,  -- Read-only commands that check it.
+    f.key,  -- Names the finding in any store that holds its lines.
+    f.signature,  -- Equal for findings with the same cause: the rule and its identifying fields.
+    f.process,  -- One life of one process.
+    f.turn,  -- run_id, or a made-up id for a turn that logged none.
+    f.boot_id,  -- _BOOT_ID.
+    f.first_event,  -- The id of its first event. NULL where only state files show it.
+    f.last_event  -- The id of its last event.
+FROM stored.findings f
+LEFT JOIN stored.advice a ON a.rule = f.rule AND a.variant IS NOT DISTINCT FROM f.variant;

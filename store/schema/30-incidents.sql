@@ -1,0 +1,20 @@
+-- A cause and its effects. Every finding is in exactly one incident.
+CREATE TABLE incidents (
+    id BIGINT NOT NULL,  -- The N of `journal-scan show N`. Stays the same while the incident stands.
+    key VARCHAR NOT NULL,  -- Names the incident in any store that holds its lines.
+    root BIGINT,  -- The finding that came first and explains the rest. NULL where the cause is not in the log.
+    findings BIGINT[] NOT NULL,  -- Its findings, causes before effects.
+    links STRUCT("from" BIGINT, "to" BIGINT, basis VARCHAR, inferred BOOLEAN)[] NOT NULL,  -- Which explains which, and why.
+    nearby BIGINT[] NOT NULL,  -- Findings close in time with no link to it.
+    title VARCHAR NOT NULL,  -- The title of its first finding.
+    severity VARCHAR NOT NULL,  -- The gravest among its findings.
+    signature VARCHAR NOT NULL,  -- Equal for incidents with the same cause.
+    host VARCHAR,  -- The machine.
+    unit VARCHAR,  -- The unit of its first finding.
+    channels VARCHAR[] NOT NULL,  -- The channels that were hit.
+    sessions VARCHAR[] NOT NULL,  -- The conversations that were hit.
+    start TIMESTAMPTZ,  -- The time of its first line.
+    "end" TIMESTAMPTZ,  -- The time of its last line.
+    status VARCHAR NOT NULL,  -- open, recovered or unknown.
+    recovered_at TIMESTAMPTZ  -- When the log showed the recovery.
+);
