@@ -10,7 +10,11 @@ class SourceError(JournalScanError):
 
 
 class StoreError(JournalScanError):
-    """A store is held by another process, damaged, too new, or not ours."""
+    """A store cannot be used: it is damaged, too new, not ours, or on a full disk."""
+
+
+class StoreBusyError(StoreError):
+    """Another process held the store for longer than we wait."""
 
 
 class RuleError(JournalScanError):

@@ -1,41 +1,206 @@
-"""Opening a store."""
+"""Opening a store: in memory for one command, or in a file that other processes share."""
 
+import os
+import re
+import tempfile
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 import duckdb
 
+from ..errors import StoreError
+from . import versions
+from .descriptions import describe_schema
 from .frames import Connection
+from .locking import RETRY_SECONDS, HeldError, sole_writer, wait_for
+
+MEMORY_LIMIT = "512MB"
+"""DuckDB's share. Past it, a throwaway store and large queries spill to the temporary folder."""
+_STORAGE_FAILURES = (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException)
 
 
 class Store:
-    def __init__(self) -> None:
-        self.path: Path | None = None
-        self._db = duckdb.connect(config={"autoinstall_known_extensions": False, "autoload_known_extensions": False})
-        self._db.execute("SET GLOBAL TimeZone = 'UTC'")
-        self._lock = threading.Lock()
-        for script in sorted(Path(__file__).with_name("schema").glob("*.sql")):
-            self._db.execute(script.read_text())
+    """One writer or many readers, never both: that is DuckDB's lock. So a file is open only while it is in use."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        self._spill = tempfile.TemporaryDirectory(prefix="journal-scan-")
+        self._turn = threading.Condition()
+        self._write_lock = threading.Lock()
+        self._database: Connection | None = None
+        self._writable = False
+        self._users = 0
+        self._released_at = 0.0
 
     @classmethod
     def throwaway(cls) -> "Store":
-        return cls()
+        store = cls(None)
+        store._database, store._writable = store._connect(None, writable=True), True
+        with store.writing() as db:
+            versions.create_schema(db)
+        return store
+
+    @classmethod
+    def lasting(cls, path: Path, *, create: bool) -> "Store":
+        store = cls(path.expanduser().resolve())
+        try:
+            store._prepare(create)
+        except BaseException:
+            store.close()
+            raise
+        return store
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A connection for this thread. Keep it briefly: on a lasting store it keeps writers out."""
-        with self._db.cursor() as db:
+        with self._opened(writable=False) as db:
             yield db
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """One transaction."""
-        with self._lock, self._db.cursor() as db:
-            db.begin()
-            yield db
-            db.commit()
+        try:
+            with self._write_lock, self._private_files(), self._opened(writable=True) as db:
+                db.begin()
+                yield db
+                db.commit()
+        except _STORAGE_FAILURES as error:
+            kept = " What was committed is safe, and the next run completes it." if self.path else ""
+            raise StoreError(f"Cannot write to {self._name}: {_reason(error)}.{kept}") from None
+        except duckdb.OutOfMemoryException as error:
+            raise StoreError(
+                f"Out of memory or temporary space: {_reason(error)}. See JOURNAL_SCAN_MEMORY and TMPDIR."
+            ) from None
+
+    def advancing(self) -> AbstractContextManager[None]:
+        """Be the only writer for a run of transactions."""
+        return sole_writer(self.path) if self.path else nullcontext()
 
     def close(self) -> None:
-        self._db.close()
+        with self._turn:
+            if self._database:
+                self._database.close()
+                self._database = None
+        self._spill.cleanup()
+
+    @property
+    def _name(self) -> str:
+        return str(self.path or "the temporary folder")
+
+    def _prepare(self, create: bool) -> None:
+        assert self.path
+        try:
+            if not self.path.exists() and not create:
+                raise StoreError(f"There is no store at {self.path}. Name a SOURCE to make one.")
+            if create and _is_vacant(self.path):
+                self._create(self.path)
+        except OSError as error:
+            raise StoreError(f"Cannot open {self.path}: {error.strerror}.") from None
+        with self.reading() as db:
+            version = versions.stored_version(db)
+        if version is None:
+            raise StoreError(f"{self.path} is a DuckDB file, but not a journal-scan store. It was left as it is.")
+        if version > versions.current_version():
+            raise StoreError(
+                f"{self.path} has format {version}, and this journal-scan reads up to {versions.current_version()}. "
+                "Upgrade journal-scan."
+            )
+        if version < versions.current_version():
+            with self.advancing(), self.writing() as db:
+                versions.migrate(db)
+                describe_schema(db)
+
+    def _create(self, path: Path) -> None:
+        """Build the file under another name, so that a kill leaves a whole store or none."""
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with self.advancing(), self._private_files():
+            if not _is_vacant(path):
+                return
+            draft = path.with_name(path.name + ".new")
+            for leftover in (draft, *(file.with_name(file.name + ".wal") for file in (draft, path))):
+                leftover.unlink(missing_ok=True)
+            try:
+                with self._connect(draft, writable=True) as db:
+                    db.begin()
+                    versions.create_schema(db)
+                    describe_schema(db)
+                    db.commit()
+                    db.checkpoint()
+            except _STORAGE_FAILURES as error:
+                raise StoreError(f"Cannot create {path}: {_reason(error)}.") from None
+            draft.replace(path)
+
+    @contextmanager
+    def _private_files(self) -> Iterator[None]:
+        """DuckDB takes the mode of a database and of its write-ahead log from the umask."""
+        if not self.path:
+            yield
+            return
+        umask = os.umask(0o077)
+        try:
+            yield
+        finally:
+            os.umask(umask)
+
+    @contextmanager
+    def _opened(self, *, writable: bool) -> Iterator[Connection]:
+        # Within one process DuckDB allows a file one mode at a time, so threads share whichever is open.
+        with self._turn:
+            self._turn.wait_for(lambda: not (writable and self._database and not self._writable))
+            if not self._database:
+                self._database, self._writable = self._open_file(writable), writable
+            db = self._database.cursor()
+            self._users += 1
+        try:
+            yield db
+        finally:
+            db.close()
+            with self._turn:
+                self._users -= 1
+                if self.path and self._database and not self._users:
+                    database, self._database = self._database, None
+                    self._turn.notify_all()
+                    database.close()
+                    if self._writable:
+                        self._released_at = time.monotonic()
+
+    def _open_file(self, writable: bool) -> Connection:
+        if not self.path:
+            raise StoreError("The store is closed.")
+        if writable:
+            # Leave a gap between transactions, in which a waiting reader gets its turn.
+            time.sleep(max(0.0, self._released_at + 2 * RETRY_SECONDS - time.monotonic()))
+        return wait_for(self.path, lambda: self._connect(self.path, writable=writable))
+
+    def _connect(self, path: Path | None, *, writable: bool) -> Connection:
+        config: dict[str, str | bool | int | float | list[str]] = {
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "memory_limit": os.environ.get("JOURNAL_SCAN_MEMORY", MEMORY_LIMIT),
+            "temp_directory": f"{self._spill.name}/spill",
+        }
+        try:
+            # Without the prefix, DuckDB opens a path that ends in .json or .csv as a table.
+            db = duckdb.connect(f"duckdb:{path}" if path else ":memory:", read_only=not writable, config=config)
+        except duckdb.ConnectionException:
+            raise HeldError(str(os.getpid())) from None
+        except duckdb.Error as error:
+            if "Could not set lock" in str(error):
+                holder = re.search(r"PID (\d+)", str(error))
+                raise HeldError(holder and holder[1]) from None
+            if "not a valid DuckDB database" in str(error):
+                raise StoreError(f"{path} is not a journal-scan store. A log goes before --db, as a SOURCE.") from None
+            raise StoreError(f"Cannot open {self._name}: {_reason(error)}.") from None
+        db.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_external_access = false")
+        return db
+
+
+def _is_vacant(path: Path) -> bool:
+    return not path.exists() or (path.is_file() and not path.stat().st_size)
+
+
+def _reason(error: duckdb.Error) -> str:
+    return str(error).splitlines()[0].split(" Error: ", 1)[-1].rstrip(". ")

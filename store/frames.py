@@ -68,3 +68,8 @@ def write_meta(db: Connection, key: str, value: Any) -> None:
         "WHEN MATCHED THEN UPDATE WHEN NOT MATCHED THEN INSERT",
         {"key": key, "value": json.dumps(value)},
     )
+
+
+def sql_literal(text: str) -> str:
+    """A string for a statement that takes no parameters, such as CREATE VIEW."""
+    return "'" + text.replace("'", "''") + "'"

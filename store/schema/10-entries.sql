@@ -16,7 +16,10 @@ CREATE TABLE stored.sources (
     position VARCHAR NOT NULL,  -- JSON, as its reader wrote it.
     entries BIGINT NOT NULL,
     unparsed BIGINT NOT NULL,
-    notes VARCHAR[] NOT NULL
+    notes VARCHAR[] NOT NULL,
+    first TIMESTAMPTZ,
+    last TIMESTAMPTZ,
+    pruned_before TIMESTAMPTZ  -- Its entries before this time were read and then deleted.
 );
 
 -- Journal fields that many entries share, stored once as a JSON object.
@@ -141,5 +144,7 @@ SELECT
     name,  -- Its path as it was given.
     format,  -- The form that was recognised.
     entries,  -- How many entries were read from it, repeats of stored ones included.
-    unparsed  -- How many of its lines fitted no form.
+    unparsed,  -- How many of its lines fitted no form.
+    greatest(first, pruned_before) AS first,  -- The start of the range that the store covers.
+    last  -- The end of that range.
 FROM stored.sources;
