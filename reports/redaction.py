@@ -1,0 +1,204 @@
+"""Masking secrets, chat text and personal data, with one alias for one thing throughout an output."""
+
+import dataclasses
+import functools
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from ..store.frames import Connection
+from .error_text import RELAYED, without_chat
+from .safe import without_colour
+from .sensitive import ALIAS, CHAT, CHAT_TEXT, DEVICE, HARMLESS, HOST, KINDS, PHONE, SHAPES, USER, Kind, Shape
+from .words import counted, listed
+
+if TYPE_CHECKING:
+    from ..rules.loading import RuleSet
+
+T = TypeVar("T")
+
+_WORDS = re.compile(r"[^\W_]+")
+_PLACEHOLDER = re.compile(r"<[\w*-]+>")
+_ALREADY_MASKED = re.compile(rf"[\w-]*:?{ALIAS.pattern}(?::\d+)?(?:@[a-z.]+)?\W*")
+_HOST_FIELDS = {"host", "hosts", "other_hosts", "hostname", "_HOSTNAME"}
+_CHAT_FIELDS = {"body", "bodyHead", "preview", "result_text"}
+# Shorter than this, a remembered value would be found by chance in other text.
+_SHORTEST = defaultdict(lambda: 5, {HOST: 3, USER: 3, CHAT_TEXT: 8})
+_CACHED_TEXTS = 100_000
+
+
+def stored_hosts(db: Connection) -> list[str]:
+    return [
+        host for (host,) in db.execute("SELECT DISTINCT host FROM stored.lines WHERE host <> '' ORDER BY 1").fetchall()
+    ]
+
+
+class Redactor:
+    """Aliases are numbered in the order met, so use one Redactor for the whole of an output."""
+
+    def __init__(self, ruleset: "RuleSet", hosts: Iterable[str] = ()) -> None:
+        self._quoting = [re.compile(pattern) for pattern in ruleset.quoting]
+        self._shapes = [(shape, shape.cue.split("|"), re.compile(shape.pattern)) for shape in SHAPES]
+        self._ordinary_words = _vocabulary(ruleset)
+        self._aliases: dict[tuple[Kind, str], str] = {}
+        self._counts: Counter[Kind] = Counter()
+        self._remembered: dict[str, Kind] = {}
+        self._by_word: dict[str, list[str]] = {}
+        self._by_shape = functools.lru_cache(_CACHED_TEXTS)(self._mask_shapes)
+        for host in hosts:
+            self._remember(HOST, host)
+            self._remember(HOST, host.partition(".")[0])
+
+    @classmethod
+    def for_store(cls, db: Connection, ruleset: "RuleSet") -> "Redactor":
+        return cls(ruleset, stored_hosts(db))
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many different values of each kind were masked."""
+        return {kind.alias: self._counts[kind] for kind in KINDS if self._counts[kind]}
+
+    def summary(self) -> str:
+        masked = [counted(self._counts[kind], kind.noun, kind.plural) for kind in KINDS if self._counts[kind]]
+        return f"Masked: {listed(masked)}." if masked else "Masked: nothing; no secret or personal data was recognised."
+
+    def text(self, text: str) -> str:
+        return self._mask_remembered(self._by_shape(text, ""))
+
+    def value(self, value: T) -> T:
+        """Mask every string in nested lists, tuples, dicts and dataclasses.
+
+        What any of them gives away is masked in all: a bare number in a title is a chat id if a session key says so.
+        """
+        shaped = _map_strings(value, "", self._by_shape)
+        remembered = functools.cache(self._mask_remembered)
+        return cast(T, _map_strings(shaped, "", lambda text, _name: remembered(text)))
+
+    def _mask_shapes(self, text: str, name: str) -> str:
+        if not text:
+            return text
+        if name in _HOST_FIELDS:
+            return self._mask(HOST, text, remember=True)
+        if name in _CHAT_FIELDS:
+            return self._alias(CHAT_TEXT, text)
+        text = self._mask_text(without_colour(text))
+        # A field's name is context too: {"token": x} is masked as token="x" would be.
+        if name and name != "key" and (kind := self._kind_of_field(name, text)):
+            return self._mask(kind, text, remember=True)
+        return without_chat(text, self._mask_clause) if RELAYED.match(f"{name}=x") else text
+
+    def _kind_of_field(self, name: str, text: str) -> Kind | None:
+        if not self._name_is_telling(name):
+            return None
+        assignment = f"field {name}={text}"
+        for shape, _, pattern in self._shapes:
+            if shape.needs_context and (found := pattern.search(assignment)):
+                if found.start() < len(assignment) - len(text) <= found.start("value"):
+                    return shape.kind
+        return None
+
+    @functools.cache  # noqa: B019
+    def _name_is_telling(self, name: str) -> bool:
+        return any(pattern.search(f"field {name}=1234567") for _, _, pattern in self._shapes)
+
+    def _mask_text(self, text: str) -> str:
+        for quoting in self._quoting:
+            text = _replace_group(quoting, "quoted", text, lambda quoted: self._mask(CHAT_TEXT, quoted))
+        lowered = text.lower()
+        for shape, cues, pattern in self._shapes:
+            if any(map(lowered.__contains__, cues)):
+                text = _replace_group(pattern, "value", text, functools.partial(self._mask_shape, shape))
+        return _replace_group(RELAYED, "value", text, lambda relayed: without_chat(relayed, self._mask_clause))
+
+    def _mask_shape(self, shape: Shape, value: str) -> str:
+        return self._mask(shape.kind, value, remember=shape.needs_context)
+
+    def _mask_clause(self, clause: str) -> str:
+        return clause if clause.lower() in self._ordinary_words else self._mask(CHAT_TEXT, clause, remember=True)
+
+    def _mask(self, kind: Kind, value: str, *, remember: bool = False) -> str:
+        if HARMLESS.fullmatch(value) or _ALREADY_MASKED.fullmatch(value):
+            return value
+        if remember:
+            self._remember(kind, value)
+        return self._alias(kind, value)
+
+    def _alias(self, kind: Kind, value: str) -> str:
+        # One person is +1555… in one line, 1555…@s.whatsapp.net in the next and a bare number in a third.
+        identity = (CHAT if kind is PHONE else kind, _canonical(kind, value))
+        if identity not in self._aliases:
+            self._counts[kind] += 1
+            self._aliases[identity] = f"<{kind.alias}-{self._counts[kind]}>"
+        return self._aliases[identity]
+
+    def _remember(self, kind: Kind, value: str) -> None:
+        literal = _canonical(kind, value).lower()
+        words = _WORDS.findall(literal)
+        if len(literal) < _SHORTEST[kind] or not words or literal in self._remembered:
+            return
+        if literal not in self._ordinary_words and not HARMLESS.fullmatch(literal):
+            self._remembered[literal] = kind
+            rarest = min(words, key=lambda word: (len(self._by_word.get(word, ())), -len(word)))
+            self._by_word.setdefault(rarest, []).append(literal)
+
+    def _mask_remembered(self, text: str) -> str:
+        lowered = text.lower()
+        words = self._by_word.keys() & _WORDS.findall(lowered)
+        literals = [literal for word in words for literal in self._by_word[word] if literal in lowered]
+        for literal in sorted(literals, key=lambda literal: (-len(literal), literal)):
+            alone = re.compile(rf"(?i){ALIAS.pattern}|(?<![^\W_])(?P<value>{re.escape(literal)})(?![^\W_])")
+            text = _replace_group(alone, "value", text, functools.partial(self._alias, self._remembered[literal]))
+        return text
+
+
+def _canonical(kind: Kind, value: str) -> str:
+    if kind is PHONE:
+        return re.sub(r"%2[Bb]|\D", "", value)
+    return value.lower().lstrip("+-") if kind in (CHAT, DEVICE) else value.lower()
+
+
+def _vocabulary(ruleset: "RuleSet") -> set[str]:
+    """The words of the rules' own advice. A machine called "server" must not garble "internal server error"."""
+    prose = " ".join(f"{rule.id} {rule.title} {rule.cause} {rule.resolution}" for rule in ruleset.rules.values())
+    return {*_WORDS.findall(prose.lower()), "error", "warning", "critical", "info", "open", "recovered", "confirmed"}
+
+
+def _replace_group(pattern: re.Pattern[str], group: str, text: str, replace: Any) -> str:
+    def replaced(found: re.Match[str]) -> str:
+        if not found[group]:
+            return found[0]
+        return (
+            f"{text[found.start() : found.start(group)]}{replace(found[group])}{text[found.end(group) : found.end()]}"
+        )
+
+    return pattern.sub(replaced, text)
+
+
+def _map_strings(value: Any, name: str, change: Any) -> Any:
+    """Apply change(string, the name of its field) throughout."""
+    if isinstance(value, str):
+        return change(value, name)
+    if isinstance(value, list | tuple):
+        return type(value)(_map_strings(item, name, change) for item in value)
+    if isinstance(value, dict):
+        changed = {key: _map_strings(item, str(key), change) for key, item in value.items()}
+        if isinstance(changed.get("pattern"), str) and isinstance(changed.get("example"), str):
+            changed["pattern"] = _no_more_than(changed["pattern"], changed["example"])
+        return changed
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return dataclasses.replace(value, **_map_strings(fields, name, change))
+    return value
+
+
+def _no_more_than(pattern: str, example: str) -> str:
+    """Hide what a template shows and its masked example does not.
+
+    A template's placeholders break up a secret, as in key<n>abc<n>, until it no longer has a shape to be known by.
+    """
+
+    def word_or_wildcard(word: re.Match[str]) -> str:
+        return word[0] if all(piece in example for piece in _PLACEHOLDER.split(word[0])) else "<*>"
+
+    return re.sub(r"\S+", word_or_wildcard, pattern)

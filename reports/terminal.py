@@ -1,0 +1,63 @@
+"""Colour, and fitting text by the cells that it takes. Fit first and paint after: colour codes have no width."""
+
+import os
+from dataclasses import dataclass
+from typing import TextIO
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+WIDTH = 80
+
+_CODES = {
+    "bold": "1",
+    "dim": "2",
+    "command": "36",
+    "good": "32",
+    "debug": "2",
+    "info": "34",
+    "warning": "33",
+    "error": "31",
+    "critical": "1;35",
+}
+
+
+@dataclass(frozen=True)
+class Painter:
+    colour: bool = False
+
+    @classmethod
+    def of(cls, stream: TextIO) -> "Painter":
+        """Colour on a terminal and none in a pipe, unless NO_COLOR or FORCE_COLOR says otherwise."""
+        if os.environ.get("NO_COLOR"):
+            return cls()
+        return cls(bool(os.environ.get("FORCE_COLOR")) or (stream.isatty() and os.environ.get("TERM") != "dumb"))
+
+    def __call__(self, text: str, *styles: str) -> str:
+        if not (self.colour and text and styles):
+            return text
+        return f"\x1b[{';'.join(_CODES[style] for style in styles)}m{text}\x1b[0m"
+
+
+def width(text: str) -> int:
+    return cell_len(text)
+
+
+def clip(text: str, cells: int) -> str:
+    return text if width(text) <= cells else set_cell_size(text, max(cells - 1, 0)).rstrip() + "…"
+
+
+def pad(text: str, cells: int) -> str:
+    return text + " " * (cells - width(text))
+
+
+def wrap(text: str, cells: int, max_lines: int | None = None) -> list[str]:
+    """Break at spaces, and inside a word only if it is longer than a line. What does not fit ends in an ellipsis."""
+    lines: list[str] = []
+    for word in text.split():
+        if lines and width(lines[-1]) + 1 + width(word) <= cells:
+            lines[-1] += f" {word}"
+        else:
+            lines += chop_cells(word, cells)
+        if max_lines and len(lines) > max_lines:
+            return [*lines[: max_lines - 1], clip(" ".join(lines[max_lines - 1 : max_lines + 1]) + "…", cells)]
+    return lines
