@@ -1,0 +1,158 @@
+"""Fields to a batch, alike for every form. What entries share is worked on once, not once per entry."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from ..batch import Batch, as_entries
+from .columns import ADDRESS_FIELDS, SENDER_FIELDS, address_columns, sender_columns
+from .fields import Fields, spread
+
+_COLUMN_FIELDS = ("MESSAGE", *ADDRESS_FIELDS)
+_SHARED, _OWN = len(_COLUMN_FIELDS), len(_COLUMN_FIELDS) + 1
+"""A pair's place: one of these two, or its index in _COLUMN_FIELDS."""
+_ALWAYS_OWN = (
+    "_SOURCE_REALTIME_TIMESTAMP", "_SOURCE_MONOTONIC_TIMESTAMP", "_SOURCE_BOOTTIME_TIMESTAMP",
+    "SYSLOG_TIMESTAMP", "SYSLOG_RAW",
+)  # fmt: skip
+_FEW_VALUES = 32
+
+
+def assemble(lines: pl.Series, fields: Fields, addresses: pl.DataFrame | None = None) -> Batch:
+    """The entries that start at these lines. `addresses` is for a form that holds them apart from the fields."""
+    height = len(lines)
+    pairs = fields.pairs.with_columns(place=_places(fields.pairs, height))
+    items = fields.items.with_columns(place=pairs["place"].gather(fields.items["pair"]))
+    columns, own = _take_columns(pairs, items.filter(pl.col("place") != _SHARED), height)
+    if addresses is None:
+        addresses = address_columns(columns)
+        odd = addresses.select(value="odd_cursor").with_row_index("row").drop_nulls()
+        own = pl.concat([own, odd.with_columns(name=pl.lit("__CURSOR"))], how="diagonal")
+    field_set, shared = _share(pairs, items, addresses.select(_BOOT_ID="boot_id", __SEQNUM_ID="seqnum_id"))
+    sets = field_set.n_unique()
+    senders = sender_columns(_first_values(shared, SENDER_FIELDS, sets))
+    entries = addresses.drop("boot_id").with_columns(
+        *senders[field_set],
+        line=lines,
+        message=columns["MESSAGE"],
+        field_set=field_set,
+        own_fields=_as_json(own, height),
+    )
+    return Batch(as_entries(entries), _as_json(shared, sets).fill_null("{}"))
+
+
+def merge(batches: Sequence[Batch]) -> Batch:
+    """One batch, in the order of lines, from batches that each hold some lines of a source."""
+    if len(batches) == 1:
+        return batches[0]
+    frames, sets = [as_entries(pl.DataFrame(schema={"line": pl.Int64}))], 0
+    for batch in batches:
+        frames.append(batch.entries.with_columns(pl.col("field_set") + sets))
+        sets += len(batch.field_sets)
+    return Batch(
+        pl.concat(frames).sort("line", maintain_order=True),
+        pl.concat([pl.Series(dtype=pl.String), *(batch.field_sets for batch in batches)]),
+        unparsed=sum(batch.unparsed for batch in batches),
+        notes=tuple(dict.fromkeys(note for batch in batches for note in batch.notes)),
+    )
+
+
+def _places(pairs: pl.DataFrame, height: int) -> pl.Series:
+    """A field with far more values than there are processes, such as a request id, would make every set unique."""
+    others = pairs.filter(~pl.col("name").is_in(_COLUMN_FIELDS + _ALWAYS_OWN))
+    values = dict(others.group_by("name").agg(pl.col("value").n_unique()).iter_rows())
+    many = max(_FEW_VALUES, height // 100, 2 * values.get("_PID", 0))
+    varying = [name for name, count in values.items() if count > many and name not in SENDER_FIELDS]
+    places = {name: index for index, name in enumerate(_COLUMN_FIELDS)} | dict.fromkeys([*_ALWAYS_OWN, *varying], _OWN)
+    return pairs["name"].replace_strict(places, default=_SHARED, return_dtype=pl.UInt8)
+
+
+def _take_columns(pairs: pl.DataFrame, items: pl.DataFrame, height: int) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A column for each of _COLUMN_FIELDS, and the fields that are left to each entry as its own."""
+    columns = {}
+    left = [_looked_up(pairs, items.filter(pl.col("place") == _OWN))]
+    for place, name in enumerate(_COLUMN_FIELDS):
+        found = items.filter(pl.col("place") == place)
+        first = found["row"].ne_missing(found["row"].shift())
+        taken = found.filter(first)
+        columns[name] = spread(pairs["value"].gather(taken["pair"]), taken["row"], height)
+        beyond_column = ~first | pairs["base64"].is_not_null().gather(found["pair"])
+        if beyond_column.any():
+            rows = found["row"].filter(beyond_column)
+            left.append(_looked_up(pairs, found.filter(pl.col("row").is_in(rows.implode()))))
+    own = _with_repeats_numbered(pl.concat(left))
+    return pl.DataFrame(columns), own.filter(~pl.col("name").is_in(_COLUMN_FIELDS) | pl.col("base64").is_not_null())
+
+
+def _share(pairs: pl.DataFrame, items: pl.DataFrame, implied: pl.DataFrame) -> tuple[pl.Series, pl.DataFrame]:
+    """Each entry's set, and the fields of the sets, whose `row` is the set.
+
+    `implied` has a column for each field that an entry's address gives it.
+    """
+    # JSON lists fields in a new order on each line, so a set is known by a sum. Sums wrap around.
+    weights = pairs.select(
+        pl.when(pl.col("place") == _SHARED).then(pl.struct("name", "value", "base64").hash()).otherwise(0)
+    ).to_series()
+    sums = (
+        items.select(pl.col("row").set_sorted(), weight=weights.gather(items["pair"]))
+        .group_by("row", maintain_order=True)
+        .sum()
+    )
+    keys = implied.with_columns(weight=spread(sums["weight"], sums["row"], implied.height)).hash_rows()
+    field_set, shared = _sets_by_key(pairs, items, keys)
+    repeating = shared.filter(_is_repeated())["row"]
+    if len(repeating):
+        # The sum is blind to the order of a repeated field's values.
+        rows = field_set.is_in(repeating.implode()).arg_true()
+        keys = keys.scatter(rows, rows)
+        field_set, shared = _sets_by_key(pairs, items, keys)
+    from_address = implied[keys.arg_unique()].with_row_index("row").unpivot(index="row", variable_name="name")
+    missing = from_address.drop_nulls().join(shared, on=["row", "name"], how="anti")
+    return field_set, pl.concat([_with_repeats_numbered(shared), missing], how="diagonal")
+
+
+def _sets_by_key(pairs: pl.DataFrame, items: pl.DataFrame, keys: pl.Series) -> tuple[pl.Series, pl.DataFrame]:
+    firsts = keys.arg_unique()
+    numbers = pl.int_range(len(firsts), dtype=pl.UInt32, eager=True)
+    field_set = keys.replace_strict(keys.gather(firsts), numbers, return_dtype=pl.UInt32)
+    starts, ends = items["row"].search_sorted(firsts, "left"), items["row"].search_sorted(firsts, "right")
+    examples = items[pl.int_ranges(starts, ends, dtype=pl.UInt32, eager=True).explode().drop_nulls()]
+    shared = _looked_up(pairs, examples.filter(pl.col("place") == _SHARED))
+    return field_set, shared.with_columns(row=field_set.gather(shared["row"]))
+
+
+def _looked_up(pairs: pl.DataFrame, items: pl.DataFrame) -> pl.DataFrame:
+    return pairs.select("name", "value", "base64")[items["pair"]].with_columns(items["row"])
+
+
+def _is_repeated() -> pl.Expr:
+    return ~(pl.col("name").hash() + pl.col("row")).is_first_distinct()
+
+
+def _with_repeats_numbered(fields: pl.DataFrame) -> pl.DataFrame:
+    if not fields.select(_is_repeated().any()).item():
+        return fields
+    nth = pl.col("name").cum_count().over("row", "name")
+    return fields.with_columns(name=pl.when(nth > 1).then(pl.format("{}#{}", "name", nth)).otherwise("name"))
+
+
+def _first_values(fields: pl.DataFrame, names: Sequence[str], height: int) -> pl.DataFrame:
+    wide = fields.filter(pl.col("name").is_in(names)).pivot("name", on_columns=names, index="row", values="value")
+    return pl.select(row=pl.int_range(height, dtype=pl.UInt32)).join(wide, on="row", how="left", maintain_order="left")
+
+
+def _as_json(fields: pl.DataFrame, height: int) -> pl.Series:
+    """A JSON object for each row, its keys in order. Null where a row has no fields."""
+
+    def quoted(text: pl.Expr) -> pl.Expr:
+        return pl.struct(v=text).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
+
+    key = pl.when(pl.col("base64").is_null()).then("name").otherwise(pl.col("name") + "#base64")
+    objects = (
+        fields.select("row", member=quoted(key) + ":" + quoted(pl.coalesce("base64", "value")))
+        .sort("row", "member")
+        .group_by("row", maintain_order=True)
+        .agg(pl.col("member"))
+        .with_columns(member="{" + pl.col("member").list.join(",") + "}")
+    )
+    return spread(objects["member"], objects["row"], height)

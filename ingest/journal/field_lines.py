@@ -1,0 +1,129 @@
+"""`journalctl -o export` and `-o verbose`: a field to a line."""
+
+import re
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from ..batch import Batch
+from .assembly import assemble
+from .fields import FIELD_NAME, Fields, decode_values, overwrite, share_repeats
+from .lines import LineParser, Read, check_entry_size, numbered_lines
+
+VERBOSE_HEADING = r"\S.{0,80}? \[(s=[0-9a-f]+;i=[0-9a-f]+;[0-9a-z=;]+)\] *$"
+_INDENT = " " * 4
+_BLOB = r"^\[[0-9.]+[BKMG] blob data\]$"
+_BLOB_NOTE = 'journalctl wrote "blob data" for values with colour or control characters; export again with --all'
+_CUT_NOTE = "it ends in the middle of an entry"
+# A name alone on its line, then 64 bits of length. Their upper half is zero, which text never is.
+_SIZED_FIELD = re.compile(rb"\n%b\n(?:(?s:(.{4}))\0{4}|(?s:.{0,7})\Z)" % FIELD_NAME.encode())
+
+
+@dataclass(frozen=True)
+class ExportParser(LineParser):
+    def read(self, chunk: bytes, *, final: bool) -> Read:
+        text, sized, cut_lines = _without_sized_values(chunk, final=final)
+        lines = numbered_lines(text).with_columns(raw=pl.lit(None, pl.Binary), hidden=pl.lit(0, pl.Int64))
+        if sized.height:
+            lines = overwrite(lines, sized["index"], sized.select("raw", "hidden"))
+        total = lines.height + int(sized["hidden"].sum()) + cut_lines
+        is_field = pl.col("text").str.contains(f"^{FIELD_NAME}=") | pl.col("raw").is_not_null()
+        lines = lines.with_columns(
+            pl.col("line") + pl.col("hidden").cum_sum() - pl.col("hidden"),
+            is_field=is_field,
+            # Pastes lose blank lines, so a cursor opens an entry as well.
+            entry=((pl.col("text") == "") | pl.col("text").str.starts_with("__CURSOR=")).cum_sum(),
+        )
+        done = total
+        if not final:
+            open_entry = lines.filter(pl.col("entry") == pl.col("entry").max(), "is_field")
+            done = open_entry["line"][0] - 1 if open_entry.height else total - cut_lines
+            lines = lines.filter(pl.col("line") <= done)
+        notes = (_CUT_NOTE,) if final and chunk and not chunk.endswith(b"\n") else ()
+        batches = [replace(batch, notes=notes) for batch in _entries(lines.filter("is_field"))]
+        return Read(batches, lines.filter(~pl.col("is_field")), done, total - done)
+
+
+@dataclass(frozen=True)
+class VerboseParser(LineParser):
+    def read(self, chunk: bytes, *, final: bool) -> Read:
+        text = pl.col("text")
+        lines = numbered_lines(chunk).with_columns(
+            cursor=pl.when(~text.str.starts_with(" ")).then(text).str.extract(f"^{VERBOSE_HEADING}"),
+            name=pl.when(text.str.contains(f"^{_INDENT}{FIELD_NAME}=")).then(text.str.find("=", literal=True)),
+        )
+        lines = lines.with_columns(entry=pl.col("cursor").is_not_null().cum_sum())
+        total = lines.height
+        if not final:
+            lines = lines.filter((pl.col("entry") < pl.col("entry").max()) | (pl.col("entry") == 0))
+        fields, strays = _verbose_fields(lines)
+        notes = (_BLOB_NOTE,) if _has_blobs(fields["text"]) else ()
+        batches = [replace(batch, notes=notes) for batch in _entries(fields.with_columns(raw=pl.lit(None, pl.Binary)))]
+        return Read(batches, strays, lines.height, total - lines.height)
+
+
+def _without_sized_values(chunk: bytes, *, final: bool) -> tuple[bytes, pl.DataFrame, int]:
+    """The chunk less each value that follows its length, those values, and the lines held back for a cut one.
+
+    A value has the `index` of the line that names it, its `raw` bytes, and how many lines it has `hidden`.
+    """
+    kept, values = [], []
+    start = newlines = cut_lines = 0
+    while b"\0" in chunk and (found := _SIZED_FIELD.search(chunk, start)):
+        size = int.from_bytes(found[1] or b"", "little")
+        check_entry_size(size)
+        name_end, end = chunk.index(b"\n", found.start() + 1), found.end() + size
+        if end >= len(chunk) and not final:
+            cut_lines = chunk.count(b"\n", found.start() + 1)
+            chunk = chunk[: found.start() + 1]
+            break
+        kept.append(chunk[start:name_end])
+        newlines += kept[-1].count(b"\n")
+        values.append((newlines, chunk[found.end() : end], chunk.count(b"\n", name_end, end)))
+        start = end
+    sized = pl.DataFrame(values, schema={"index": pl.UInt32, "raw": pl.Binary, "hidden": pl.Int64}, orient="row")
+    return b"".join([*kept, chunk[start:]]), sized, cut_lines
+
+
+def _verbose_fields(lines: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Each field as one `NAME=value`, and the lines that belong to none."""
+    text = pl.col("text")
+    heading, named = pl.col("cursor").is_not_null(), pl.col("name").is_not_null() & (pl.col("entry") > 0)
+    # A value's further lines are indented to where its first began.
+    lines = lines.with_columns(
+        width=pl.when(heading).then(0).when(named).then(pl.col("name") + 1).forward_fill(),
+        opens=heading | named,
+    ).with_columns(
+        goes_on=(~pl.col("opens") & (pl.col("width") > 0) & text.str.starts_with(_INDENT + " ")).fill_null(False),
+        field=pl.col("opens").cum_sum(),
+    )
+    fields = lines.filter("opens").with_columns(
+        text=pl.when(heading).then("__CURSOR=" + pl.col("cursor")).otherwise(text.str.slice(len(_INDENT)))
+    )
+    indent = pl.min_horizontal("width", text.str.len_bytes() - text.str.strip_chars_start(" ").str.len_bytes())
+    further = lines.filter("goes_on").group_by("field", maintain_order=True).agg(text.str.slice(indent).str.join("\n"))
+    rows = further["field"] - 1
+    fields = overwrite(fields, rows, (fields["text"].gather(rows) + "\n" + further["text"]).to_frame("text"))
+    return fields, lines.filter(~pl.col("opens") & ~pl.col("goes_on"))
+
+
+def _has_blobs(fields: pl.Series) -> bool:
+    values = fields.filter(fields.str.ends_with(" blob data]")).str.replace("^[^=]*=", "")
+    return values.str.contains(_BLOB).any()
+
+
+def _entries(fields: pl.DataFrame) -> list[Batch]:
+    """From rows of `line`, `entry` and `text`, which is `NAME=value`, or the name of a `raw` value."""
+    if fields.is_empty():
+        return []
+    distinct, indices = share_repeats(fields["text"])
+    pairs = distinct.str.splitn("=", 2).struct.rename_fields(["name", "value"]).struct.unnest()
+    pairs = pairs.with_columns(base64=pl.lit(None, pl.String))
+    sized = fields["raw"].is_not_null().arg_true()
+    if len(sized):
+        indices = indices.scatter(sized, pl.int_range(pairs.height, pairs.height + len(sized), eager=True))
+        decoded = decode_values(fields["raw"].gather(sized)).with_columns(name=fields["text"].gather(sized))
+        pairs = pl.concat([pairs, decoded], how="diagonal")
+    opens = fields["entry"].ne_missing(fields["entry"].shift())
+    items = pl.DataFrame({"row": opens.cum_sum() - 1, "pair": indices})
+    return [assemble(fields["line"].filter(opens), Fields(pairs, items))]

@@ -1,0 +1,71 @@
+"""Telling which of journalctl's structured forms a stream is in."""
+
+import re
+from dataclasses import dataclass
+
+from ..batch import Parser
+from .columns import LAST_MICROSECOND
+from .field_lines import VERBOSE_HEADING, ExportParser, VerboseParser
+from .fields import FIELD_NAME
+from .json_form import JsonParser
+from .lines import COLOUR, NO_ENTRY, Dress, LineParser
+
+_LINES_JUDGED = 200
+_JOURNAL_KEY = r'"(?:__CURSOR|__REALTIME_TIMESTAMP|MESSAGE)"\s*:'
+_REALTIME = re.compile(rb'__REALTIME_TIMESTAMP(?:"\s*:\s*"?|=)(\d{1,18})\b|;m=[0-9a-f]+;t=([0-9a-f]{1,15});')
+_COLOURED_NAME = re.compile(rb'(?m)"\x1b\[[0-9;]*m_|^[> ]*\x1b\[[0-9;]*m(?:MESSAGE=|\r?$| {4}[A-Z_]+=|.*\[s=)')
+
+
+@dataclass(frozen=True)
+class _Form:
+    name: str
+    parser: type[LineParser]
+    telltale: str
+    """The start of a line that only this form has."""
+    usual: str
+    """The start of its other lines."""
+
+
+_FORMS = (
+    _Form("json", JsonParser, rf'(?:\[\s*)?\{{\s*(?=").*?(?<!\\){_JOURNAL_KEY}', r'[\[{]|.*"[:,]"'),
+    _Form("json-seq", JsonParser, rf"\x1e\{{.*?{_JOURNAL_KEY}", r"\x1e"),
+    _Form("json-sse", JsonParser, rf"data: ?\{{.*?{_JOURNAL_KEY}", "data:"),
+    _Form("json-pretty", JsonParser, _JOURNAL_KEY, r'["{}\[\]]|\d+,?$|null'),
+    _Form("export", ExportParser, r"__CURSOR=s=|__REALTIME_TIMESTAMP=\d+$", f"{FIELD_NAME}(?:=|$)"),
+    _Form("verbose", VerboseParser, VERBOSE_HEADING, f"{FIELD_NAME}="),
+)
+
+
+def recognise(head: bytes) -> Parser | None:
+    """The parser for a stream that opens with these bytes, or None if it is in none of these forms."""
+    plain = COLOUR.sub(b"", head)
+    if b"MESSAGE" not in plain and not _REALTIME.search(plain):
+        return None
+    lines = [line.decode(errors="replace") for line in plain.split(b"\n", _LINES_JUDGED)[:_LINES_JUDGED]]
+    bare = [line.lstrip("> \t").rstrip("\r") for line in lines]
+    for form in _FORMS:
+        telltale = re.compile(form.telltale)
+        first = next((index for index, line in enumerate(bare) if telltale.match(line)), None)
+        if first is not None and _prevails(form, bare, first):
+            margin = lines[first][: len(lines[first]) - len(lines[first].lstrip("> \t"))]
+            dress = Dress(
+                margin=b"" if form.parser is JsonParser else margin.encode(),
+                coloured=plain != head and (form.parser is JsonParser or bool(_COLOURED_NAME.search(head))),
+                crlf=form.parser is ExportParser and lines[first].endswith("\r"),
+            )
+            return form.parser(form.name, dress, _first_realtime(plain))
+    return None
+
+
+def _prevails(form: _Form, lines: list[str], first: int) -> bool:
+    """A text log may quote a journal entry, and a paste may have a few words above one."""
+    fits = re.compile(f"{form.usual}|{form.telltale}|{NO_ENTRY}")
+    if form.parser is not JsonParser and sum(bool(fits.match(line)) for line in lines[first : first + 4]) == 4:
+        # Further down, the lines of a value can be anything.
+        lines = lines[: first + 20]
+    return 2 * sum(len(line) for line in lines if fits.match(line)) >= sum(map(len, lines))
+
+
+def _first_realtime(head: bytes) -> int | None:
+    found = _REALTIME.search(head)
+    return min(int(found[1]) if found[1] else int(found[2], 16), LAST_MICROSECOND) if found else None

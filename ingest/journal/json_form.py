@@ -1,0 +1,45 @@
+"""`journalctl -o json`, `json-pretty`, `json-seq` and `json-sse`, and what jq makes of them: cut into records."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from .json_records import read_records
+from .lines import LineParser, Read, check_entry_size, numbered_lines
+
+_FRAMING = r"^[\s>\x1e]*(?:data: ?)?"
+_OPENS = r'^\[?\s*\{\s*(?:"|$)'
+_CLOSES = r'(?:^|["\]\dle}]\s*)\}\s*[,\]]?$'
+
+
+@dataclass(frozen=True)
+class JsonParser(LineParser):
+    def read(self, chunk: bytes, *, final: bool) -> Read:
+        lines = numbered_lines(chunk)
+        text = lines["text"]
+        if (text.str.starts_with('{"') & text.str.ends_with("}")).all():
+            batches, rejected = read_records(lines)
+            return Read(batches, lines.filter(pl.col("line").is_in(rejected.implode())), lines.height)
+        done = _with_records(lines, final=final)
+        records = done.drop_nulls("record").group_by("record", maintain_order=True).agg("bare")
+        records = records.select(line="record", text=pl.col("bare").list.join("").str.strip_suffix(","))
+        check_entry_size(records.select(pl.col("text").str.len_bytes().max()).item() or 0)
+        batches, rejected = read_records(records)
+        strays = done.filter(pl.col("record").is_null() | pl.col("record").is_in(rejected.implode()))
+        return Read(batches, strays.select("line", "text"), done.height, lines.height - done.height)
+
+
+def _with_records(lines: pl.DataFrame, *, final: bool) -> pl.DataFrame:
+    """The lines that are done with, each with its `bare` JSON and the line at which its `record` opens."""
+    bare = pl.col("bare")
+    opened = pl.when(bare.str.contains(_OPENS)).then("line").forward_fill()
+    closed = pl.when("closes").then("line").forward_fill().shift().fill_null(0)
+    lines = (
+        lines.with_columns(bare=pl.col("text").str.replace(_FRAMING, "").str.strip_chars_end())
+        .with_columns(closes=bare.str.tail(16).str.contains(_CLOSES))
+        .with_columns(record=pl.when(opened > closed).then(opened))
+    )
+    last = lines.row(-1, named=True)
+    if final or last["closes"] or last["record"] is None:
+        return lines
+    return lines.head(last["record"] - 1)

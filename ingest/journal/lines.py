@@ -1,0 +1,115 @@
+"""What the written forms of a journal have in common: numbered lines, and what people and journalctl put around them."""
+
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from ...errors import SourceError
+from ...store.frames import TIMESTAMP
+from ..batch import Batch, Parsed, State, as_entries
+from ..limits import MAX_ENTRY_BYTES
+from .assembly import merge
+
+COLOUR = re.compile(rb"\x1b\[[0-9;:]*m|\x1b\]8;[^\x07\x1b\n]*(?:\x07|\x1b\\)")
+_HINT = r"^\s*Hint: You are currently not seeing messages from"
+NO_ENTRY = "|".join(
+    (
+        r"^[\s>\x1e]*(?:[\[\],]|\[\]|```.*|~~~.*|\.\.\.|…)?\s*$",
+        r"^\s*(?:-- |--$|░░)",
+        r"^.{0,100}?[$#%>❯] *(?:sudo )?journalctl\b|^(?:sudo )?journalctl -",
+        _HINT,
+        r"^\s+(?:Users in groups? '|Pass -q to turn off|can see all messages|turn off this notice|this notice\.)",
+    )
+)
+"""Lines that carry nothing of the log: fences, prompts, journalctl's own remarks and its catalog."""
+_HINT_NOTE = "it was exported without permission to read the whole journal; export it again with sudo"
+
+
+@dataclass(frozen=True)
+class Dress:
+    """What a terminal, an editor or a chat added to every line."""
+
+    margin: bytes = b""
+    coloured: bool = False
+    crlf: bool = False
+
+    def remove(self, chunk: bytes) -> bytes:
+        """The chunk as journalctl wrote it to a pipe. Its lines stay as many."""
+        if self.crlf:
+            chunk = chunk.replace(b"\r\n", b"\n")
+        if self.coloured:
+            chunk = COLOUR.sub(b"", chunk)
+        if self.margin:
+            chunk = re.sub(rb"(?m)^(?:%b|%b$)" % (re.escape(self.margin), re.escape(self.margin.rstrip())), b"", chunk)
+        return chunk
+
+
+@dataclass(frozen=True)
+class Read:
+    batches: list[Batch]
+    strays: pl.DataFrame
+    """`line` and `text` of the lines that are part of no entry."""
+    lines: int
+    """How many lines are done with."""
+    lines_left: int = 0
+
+
+@dataclass(frozen=True)
+class LineParser(ABC):
+    format: str
+    dress: Dress = Dress()  # noqa: RUF009
+    first_realtime: int | None = None
+    """The time of the source's first entry, for stray lines above it."""
+
+    @abstractmethod
+    def read(self, chunk: bytes, *, final: bool) -> Read:
+        """The entries of an undressed chunk, with lines counted from 1."""
+
+    def parse(self, chunk: bytes, state: State, *, final: bool) -> Parsed:
+        lines_before = state.get("lines", 0)
+        read = self.read(self.dress.remove(chunk), final=final)
+        batch = merge([*read.batches, *_kept_as_messages(read.strays)])
+        last_seen = pl.lit(state.get("realtime", self.first_realtime), pl.Int64).cast(TIMESTAMP)
+        entries = batch.entries.with_columns(
+            pl.col("line") + lines_before, pl.col("ts").forward_fill().fill_null(last_seen)
+        )
+        state = state | {"lines": lines_before + read.lines}
+        if entries.height:
+            state["realtime"] = entries["ts"].to_physical()[-1]
+        consumed = _start_of_last_lines(chunk, read.lines_left)
+        check_entry_size(len(chunk) - consumed)
+        return Parsed(replace(batch, entries=entries), consumed, state)
+
+
+def numbered_lines(chunk: bytes) -> pl.DataFrame:
+    """`line` and `text`."""
+    try:
+        lines = pl.read_lines(chunk, name="text")
+    except (pl.exceptions.ComputeError, OSError):
+        # polars has no lossy line reader, and takes bytes that open like `x^` to be compressed.
+        lines = pl.read_lines(b"\n" + chunk.decode(errors="replace").encode(), name="text").slice(1)
+    if len(chunk) > MAX_ENTRY_BYTES:
+        check_entry_size(lines.select(pl.col("text").str.len_bytes().max()).item())
+    return lines.with_columns(line=pl.int_range(1, pl.len() + 1))
+
+
+def check_entry_size(size: int) -> None:
+    if size > MAX_ENTRY_BYTES:
+        raise SourceError(f"an entry is longer than the limit of {MAX_ENTRY_BYTES >> 20} MiB")
+
+
+def _kept_as_messages(strays: pl.DataFrame) -> list[Batch]:
+    if strays.is_empty():
+        return []
+    kept = strays.filter(~pl.col("text").str.contains(NO_ENTRY)).select("line", message="text")
+    notes = (_HINT_NOTE,) if strays["text"].str.contains(_HINT).any() else ()
+    return [Batch(as_entries(kept), unparsed=kept.height, notes=notes)]
+
+
+def _start_of_last_lines(chunk: bytes, count: int) -> int:
+    start = len(chunk)
+    for _ in range(count):
+        start = chunk.rfind(b"\n", 0, start - 1) + 1 if start > 1 else 0
+    return start
