@@ -16,5 +16,21 @@ CREATE TABLE incidents (
     start TIMESTAMPTZ,  -- The time of its first line.
     "end" TIMESTAMPTZ,  -- The time of its last line.
     status VARCHAR NOT NULL,  -- open, recovered or unknown.
-    recovered_at TIMESTAMPTZ  -- When the log showed the recovery.
+    recovered_at TIMESTAMPTZ,  -- When the log showed the recovery.
+    length INTERVAL,  -- From its start to its last line, or to the recovery that ended it.
+    lead BIGINT,  -- Its first finding: the root, or the first symptom where the root is unknown.
+    last_finding BIGINT,  -- Its last effect.
+    occurrences BIGINT,  -- How often its first finding's failure struck: once for each turn of a crash loop.
+    restarts BIGINT,  -- How often its unit was restarted because of it.
+    restart_period INTERVAL  -- The mean time between those restarts.
+);
+
+-- A finding's place in its incident.
+CREATE TABLE stored.incident_findings (
+    finding_id BIGINT NOT NULL,
+    incident_id BIGINT NOT NULL,
+    position BIGINT NOT NULL,  -- From 0, causes before effects.
+    cause_id BIGINT,
+    basis VARCHAR,  -- Why it is in the incident. A second cause has a basis and no cause.
+    inferred BOOLEAN NOT NULL
 );

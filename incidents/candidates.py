@@ -1,0 +1,178 @@
+"""Every link that a rule allows and the log bears out. Nearness alone gives none."""
+
+from collections.abc import Collection, Iterator
+from datetime import timedelta
+from typing import NamedTuple
+
+import polars as pl
+
+from ..rules.model import Explains, RuleSet
+from .chronicle import SECOND, Chronicle, captured
+
+UNLIMITED = 2**62
+DEPENDENCY_WINDOW = 5 * SECOND
+PASTE_WINDOW = 300 * SECOND
+
+# How two findings can be tied, strongest first. Three are no basis that a rule names: `capture` stands for any
+# captured field, `line` for one event under a rule that names a wider basis, and `paste` for a run or session in a
+# log with no ids, which is taken as one process.
+TIES = ("event", "run", "session", "line", "capture", "dependency", "process", "paste", "channel", "unit", "host")
+_NAMED = frozenset(TIES) - {"line", "capture", "paste"}
+_LOOSE = ("process", "paste", "channel", "unit", "host")
+_BASIS_OF_TIE = {"line": "event", "paste": "process"}
+
+
+class Way(NamedTuple):
+    """One way in which findings of one rule can explain those of another."""
+
+    cause_rule: str
+    effect_rule: str
+    tie: str
+    basis: str
+    strength: int
+    within: int
+    lag: int
+    names_run: bool
+    names_session: bool
+
+
+_WAY_SCHEMA = {
+    name: {str: pl.String, int: pl.Int64, bool: pl.Boolean}[kind] for name, kind in Way.__annotations__.items()
+}
+
+
+def linking_captures(ruleset: RuleSet) -> set[str]:
+    """The captured fields that some rule links by."""
+    return {basis for rule in ruleset.rules.values() for link in rule.explains for basis in link.by} - _NAMED
+
+
+def find_candidates(chronicle: Chronicle, ruleset: RuleSet) -> pl.DataFrame:
+    """Links from `cause` to `effect`, the best first: by strength, then a cause logged first, then the nearest."""
+    ways = pl.DataFrame(list(_ways(ruleset, set(chronicle.findings["rule"].unique()))), _WAY_SCHEMA, orient="row")
+    findings = chronicle.findings.lazy()
+    by_event = pl.col("basis") == "event"
+    found = pl.concat(
+        [
+            _on_one_event(chronicle, ways.lazy().filter(by_event)),
+            _by_shared_key(chronicle, ways.filter(~by_event)),
+        ],
+        how="diagonal",
+    )
+    ids = ("run_id", "session", "channel")
+    found = found.join(findings.select(*ids, cause="id"), on="cause").join(
+        findings.select(*ids, "loops", effect="id"), on="effect", suffix="_effect"
+    )
+    run, session, channel = ((pl.col(name) != pl.col(f"{name}_effect")).fill_null(False) for name in ids)
+    # A rule that names the run falls back on the process only for lack of ids, not against them.
+    contradicted = (pl.col("names_run") & run) | ((pl.col("names_run") | pl.col("names_session")) & (session | channel))
+    return (
+        found.filter(pl.col("cause") != pl.col("effect"), ~(pl.col("tie").is_in(_LOOSE) & contradicted))
+        .sort("strength", "late", "distance", "cause", "effect")
+        .unique(["cause", "effect"], keep="first", maintain_order=True)
+        .select("cause", "effect", "tie", "basis", "inferred", "within", "loops")
+        .collect()
+    )
+
+
+def _ways(ruleset: RuleSet, fired: Collection[str]) -> Iterator[Way]:
+    for cause in ruleset.rules.values():
+        for link in cause.explains if cause.id in fired else ():
+            for tie in _ties(link) if link.rule in fired else ():
+                yield Way(
+                    cause_rule=cause.id,
+                    effect_rule=link.rule,
+                    tie=tie,
+                    basis=_BASIS_OF_TIE.get(tie, tie.removeprefix(captured(""))),
+                    strength=TIES.index(tie if tie in TIES else "capture"),
+                    within=_window(link, tie),
+                    lag=_micros(link.lag),
+                    names_run="run" in link.by,
+                    names_session="session" in link.by,
+                )
+
+
+def _ties(link: Explains) -> set[str]:
+    ties = {basis if basis in _NAMED else captured(basis) for basis in link.by}
+    if ties & {"run", "session"}:
+        ties.add("paste")
+    if ties & {"run", "session", "process", "unit", "host"}:
+        ties.add("line")
+    return ties
+
+
+def _window(link: Explains, tie: str) -> int:
+    if link.within is not None:
+        return _micros(link.within)
+    return {"dependency": DEPENDENCY_WINDOW, "paste": PASTE_WINDOW}.get(tie, UNLIMITED)
+
+
+def _micros(length: timedelta) -> int:
+    return length // timedelta(microseconds=1)
+
+
+def _key(tie: str) -> tuple[pl.Expr, pl.Expr]:
+    """What both findings must have in common under this tie, and whether a finding's value is a guess."""
+    no_pid, no_clock, guessed = pl.col("pid").is_null(), ~pl.col("timed"), pl.col("inferred").list.contains
+    process = pl.coalesce("process", "place")
+    keys = {
+        "run": (pl.col("turn"), pl.col("run_id").is_null() | guessed("run_id")),
+        "session": (pl.col("session"), guessed("session")),
+        # systemd does not name the dependency that failed: it is the failure logged just before.
+        "dependency": (pl.lit(""), pl.lit(True)),
+        "process": (process, no_pid | no_clock),
+        "paste": (pl.when(no_pid).then(process), pl.lit(True)),
+        "channel": (pl.col("channel"), guessed("channel") | no_clock),
+        "unit": (pl.col("place"), pl.col("unit_inferred") | no_clock),
+        "host": (pl.lit(""), pl.col("host").is_null() | no_clock),
+    }
+    return keys.get(tie, (pl.col(tie), pl.lit(False)))
+
+
+def _on_one_event(chronicle: Chronicle, ways: pl.LazyFrame) -> pl.LazyFrame:
+    rules = chronicle.findings.lazy().select("rule", finding="id")
+    lines = chronicle.lines.lazy().filter(pl.col("event_id").is_duplicated()).join(rules, on="finding")
+    return (
+        lines.select("event_id", cause="finding", cause_rule="rule")
+        .join(lines.select("event_id", effect="finding", effect_rule="rule"), on="event_id")
+        .join(ways, on=["cause_rule", "effect_rule"])
+        .with_columns(inferred=False, late=False, distance=pl.lit(0, pl.Int64))
+    )
+
+
+def _by_shared_key(chronicle: Chronicle, ways: pl.DataFrame) -> pl.LazyFrame:
+    """For each effect and way, the cause whose line is nearest before the effect's first, and the nearest after."""
+    keyed = pl.concat(
+        chronicle.findings.lazy()
+        .select("id", "rule", "realm", "at", "clock", "loops", tie=pl.lit(tie), shared=shared, guessed=guessed)
+        .drop_nulls("shared")
+        for tie in {*ways["tie"], "host"}
+        for shared, guessed in [_key(tie)]
+    )
+    causes = (
+        keyed.select("realm", "tie", "shared", cause="id", cause_rule="rule", cause_guessed="guessed")
+        .join(ways.lazy(), on=["cause_rule", "tie"], how="semi")
+        .join(chronicle.lines.lazy().select(cause="finding", cause_at="at", cause_clock="clock"), on="cause")
+        .sort("cause_at", "cause")
+    )
+    effects = (
+        keyed.rename({"id": "effect", "rule": "effect_rule"})
+        .join(ways.lazy(), on=["effect_rule", "tie"])
+        .with_columns(
+            # Under a rule that explains itself, a finding must look past its own line.
+            at=pl.col("at") - (pl.col("cause_rule") == pl.col("effect_rule")),
+            # A log that begins in the middle of a loop shows a restart first and its cause next.
+            lag=pl.when("loops", tie="unit").then(pl.max_horizontal("lag", "within")).otherwise("lag"),
+        )
+        .sort("at")
+    )
+    gap = pl.col("clock") - pl.col("cause_clock")
+    on = ["realm", "cause_rule", "tie", "shared"]
+    before = effects.join_asof(causes, left_on="at", right_on="cause_at", by=on, check_sortedness=False)
+    after = effects.filter(pl.col("lag") > 0).join_asof(
+        causes, left_on="at", right_on="cause_at", by=on, strategy="forward", check_sortedness=False
+    )
+    return pl.concat([before.filter(gap <= pl.col("within")), after.filter(-gap <= pl.col("lag"))]).with_columns(
+        inferred=pl.col("guessed") | pl.col("cause_guessed"),
+        late=pl.col("cause_at") > pl.col("at"),
+        distance=(pl.col("cause_at") - pl.col("at")).abs(),
+    )

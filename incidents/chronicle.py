@@ -1,0 +1,105 @@
+"""Findings, their lines and the marks around them, on one axis that works with or without a clock.
+
+Every row has a `realm`, outside which nothing is compared: its host, or its source where the host or the time is
+unknown. `clock` is in microseconds, and 0 throughout a source with no time, so that order alone counts there. `at`
+orders all rows strictly, also within one tick.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import polars as pl
+
+from ..store.frames import Connection, fetch_frame
+
+SECOND = 1_000_000
+SCHEDULED, STARTED, EXITED = "restart-scheduled", "service-started", "service-exited"
+
+_REALM = """
+    CASE WHEN {0}.host IS NULL OR {0}.ts IS NULL THEN concat({0}.host, '/', l.source_id) ELSE {0}.host END AS realm
+"""
+
+_FINDINGS = f"""
+    SELECT f.id, f.key, f.rule, f.signature, f.severity, f.title, f.count, f.first, f.last, f.host, f.unit, f.process,
+        f.channel, f.session, f.run_id, f.turn, f.inferred, l.pid, l.unit IS NULL AS unit_inferred,
+        f.first IS NOT NULL OR l.monotonic IS NOT NULL AS timed, {_REALM.format("f")} {{captures}}
+    FROM (SELECT *, first AS ts FROM stored.findings) f
+    LEFT JOIN stored.lines l ON l.id = f.first_event
+"""
+
+# A finding that only state files show has no line, and stands at its own time.
+_LINES = """
+    SELECT f.id AS finding, o.event_id, coalesce(epoch_us(coalesce(o.ts, f.first)), l.monotonic, 0) AS clock
+    FROM stored.findings f
+    LEFT JOIN occurrences o ON o.finding_id = f.id
+    LEFT JOIN (SELECT id, monotonic FROM stored.lines WHERE ts IS NULL) l ON l.id = o.event_id
+"""
+
+_MARKS = f"""
+    SELECT m.mark, m.event_id, m.ts, coalesce(epoch_us(m.ts), l.monotonic, 0) AS clock, {_REALM.format("m")},
+        m.unit, l.pid, coalesce(l.channel, j.channel) AS channel, coalesce(l.session, j.session) AS session,
+        coalesce(l.run_id, j.run_id, j.turn) AS turn, m.fields['plugins'] AS plugins
+    FROM marks m
+    JOIN stored.lines l ON l.id = m.event_id
+    LEFT JOIN stored.joined_ids j ON j.event_id = m.event_id
+    WHERE list_contains($marks, m.mark)
+"""
+
+
+@dataclass(frozen=True)
+class Chronicle:
+    findings: pl.DataFrame
+    """In order of `at`, each with the `at` and `clock` of its first line and `last_at` and `last_clock`."""
+    lines: pl.DataFrame
+    marks: pl.DataFrame
+
+
+def captured(name: str) -> str:
+    """The column of `findings` that holds this capture."""
+    return f"field:{name}"
+
+
+def load_chronicle(db: Connection, captures: Collection[str], marks: Collection[str]) -> Chronicle:
+    names = {f"capture_{n}": name for n, name in enumerate(captures)}
+    columns = "".join(f", f.fields[${parameter}] AS {parameter}" for parameter in names)
+    findings = fetch_frame(db, _FINDINGS.format(captures=columns), names)
+    findings = findings.rename({parameter: captured(name) for parameter, name in names.items()})
+    lines, marked = _on_one_axis(
+        fetch_frame(db, _LINES), fetch_frame(db, _MARKS, {"marks": [SCHEDULED, STARTED, EXITED, *marks]})
+    )
+    spans = lines.group_by(id="finding").agg(
+        pl.col("at", "clock").min(), pl.col("at", "clock").max().name.prefix("last_")
+    )
+    # Text forms name no unit: there, all lines are taken as one unit's.
+    place = pl.col("unit").fill_null("").alias("place")
+    findings = findings.join(spans, on="id").with_columns(place).sort("at", "id")
+    marked = marked.with_columns(place)
+    return Chronicle(_with_lifecycle(findings, lines, marked), lines, marked)
+
+
+def _on_one_axis(lines: pl.DataFrame, marks: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    moment = ["clock", "event_id"]
+    at = pl.concat([lines[moment], marks[moment]]).select(pl.struct(moment).rank("dense").cast(pl.Int64)).to_series()
+    return (
+        lines.with_columns(at=at.head(lines.height)).sort("at"),
+        marks.with_columns(at=at.slice(lines.height)).sort("at"),
+    )
+
+
+def _with_lifecycle(findings: pl.DataFrame, lines: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
+    """Add `exits`, for a finding that tells of a process's end, and `loops`, for one that goes on across restarts."""
+
+    def rests_on(*names: str) -> pl.Expr:
+        marked = lines.join(marks.filter(pl.col("mark").is_in(names)), on="event_id", how="semi")
+        return pl.col("id").is_in(marked["finding"].implode())
+
+    starts = marks.filter(mark=STARTED).select("realm", "place", next_start="at")
+    restarted = pl.col("next_start").le(pl.col("last_at")).fill_null(False)
+    of_whole_unit = pl.all_horizontal(pl.col("channel", "session").is_null())
+    return (
+        findings.join_asof(
+            starts, left_on="at", right_on="next_start", by=["realm", "place"], strategy="forward", check_sortedness=False
+        )
+        .with_columns(exits=rests_on(EXITED), loops=rests_on(SCHEDULED) | (restarted & of_whole_unit))
+        .drop("next_start")
+    )

@@ -1,0 +1,102 @@
+"""Choosing among candidate links, and the groups of findings that the chosen ones make."""
+
+import heapq
+from collections import defaultdict
+
+import polars as pl
+
+from .chronicle import Chronicle
+
+# Ties that put two findings in one run, and the one that only takes them to be.
+_ONE_RUN = {"event": "shown", "run": "shown", "line": "shown", "paste": "assumed"}
+
+
+class _Groups:
+    """Disjoint sets of findings. A link only ever joins two sets, so links form no cycle."""
+
+    def __init__(self) -> None:
+        self._above: dict[int, int] = {}
+
+    def name(self, finding: int) -> int:
+        while (above := self._above.get(finding)) is not None:
+            self._above[finding] = finding = self._above.get(above, above)
+        return finding
+
+    def join(self, one: int, other: int) -> bool:
+        """False if they were together already."""
+        one, other = self.name(one), self.name(other)
+        if one != other:
+            self._above[other] = one
+        return one != other
+
+
+def group_findings(chronicle: Chronicle, candidates: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The links that stand, and each finding's `id`, `group` and `order`, which puts causes before effects."""
+    groups = _Groups()
+    best = _best_causes(candidates, groups)
+    further = pl.concat([_second_causes(candidates, best), _repeats(chronicle, best)])
+    joins = [groups.join(cause, effect) for cause, effect in further.select("cause", "effect").iter_rows()]
+    links = pl.concat([best, further.filter(pl.Series(joins, dtype=pl.Boolean))])
+    ordered = _causes_first(chronicle.findings["id"].to_list(), links)
+    members = pl.DataFrame({"id": ordered, "group": [groups.name(finding) for finding in ordered]})
+    return links, members.with_row_index("order")
+
+
+def _best_causes(candidates: pl.DataFrame, groups: _Groups) -> pl.DataFrame:
+    """For each effect, its best link that closes no cycle."""
+    explained: set[int] = set()
+    chosen = []
+    for row, (cause, effect) in enumerate(candidates.select("cause", "effect").iter_rows()):
+        if effect not in explained and groups.join(cause, effect):
+            explained.add(effect)
+            chosen.append(row)
+    return candidates[chosen]
+
+
+def _second_causes(candidates: pl.DataFrame, best: pl.DataFrame) -> pl.DataFrame:
+    """Further causes of an effect within one run: each model that failed is why all models failed."""
+    run = pl.col("tie").replace_strict(_ONE_RUN, default=None, return_dtype=pl.String)
+    return candidates.join(best, on=["effect", run], how="semi", maintain_order="left")
+
+
+def _repeats(chronicle: Chronicle, best: pl.DataFrame) -> pl.DataFrame:
+    """Links to a loop from every other time that its cause struck, from just before it to just after."""
+    findings = chronicle.findings
+    loops = best.filter("loops", pl.col("tie").is_in(["process", "unit", "event", "line"]))
+    if loops.is_empty():
+        return loops
+    same = ["realm", "place", "signature"]
+    reach = pl.col("within").clip(upper_bound=pl.duration(hours=1).dt.total_microseconds())
+    loops = (
+        loops.join(findings.select(*same, cause="id"), on="cause")
+        .join(findings.select("clock", "last_clock", effect="id"), on="effect")
+        .select(*same, "effect", "within", "loops", since=pl.col("clock") - reach, until=pl.col("last_clock") + reach)
+        .sort("since", "effect")
+    )
+    return (
+        findings.select(*same, "clock", cause="id", inferred=pl.col("unit_inferred") | ~pl.col("timed"))
+        .join_asof(loops, left_on="clock", right_on="since", by=same, check_sortedness=False)
+        .filter(pl.col("clock") <= pl.col("until"))
+        .with_columns(tie=pl.lit("unit"), basis=pl.lit("unit"))
+        .select(best.columns)
+    )
+
+
+def _causes_first(in_time_order: list[int], links: pl.DataFrame) -> list[int]:
+    """The findings in time order, but each after all of its causes."""
+    turn = {finding: n for n, finding in enumerate(in_time_order)}
+    waits_for = [0] * len(turn)
+    effects = defaultdict(list)
+    for cause, effect in links.select("cause", "effect").iter_rows():
+        effects[turn[cause]].append(turn[effect])
+        waits_for[turn[effect]] += 1
+    ready = [n for n, causes in enumerate(waits_for) if not causes]
+    ordered = []
+    while ready:
+        next_up = heapq.heappop(ready)
+        ordered.append(in_time_order[next_up])
+        for effect in effects.get(next_up, ()):
+            waits_for[effect] -= 1
+            if not waits_for[effect]:
+                heapq.heappush(ready, effect)
+    return ordered

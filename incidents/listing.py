@@ -1,0 +1,80 @@
+"""The incidents in a scope, worst first."""
+
+from dataclasses import fields
+from typing import Any
+
+from ..store.frames import Connection, fetch_rows, fetch_value
+from ..store.scope import SEVERITIES, Scope
+from .model import Fold, Incident, Totals
+
+_COLUMNS = ", ".join(
+    "len(findings) AS size" if field.name == "size" else f'"{field.name}"' for field in fields(Incident)
+)
+# Within one severity: what is still broken, then what had effects, then what hit someone, then the latest.
+_BADNESS = f"""(
+    list_position({list(SEVERITIES)}, severity), status = 'open', len(findings) > 1, len(sessions) + len(channels) > 0,
+    coalesce("end", '-infinity'), id
+)"""
+
+
+def in_scope(scope: Scope) -> tuple[str, dict[str, Any]]:
+    """A condition on `incidents`, and its parameters. An incident is in scope if one of its findings is."""
+    if scope == Scope():
+        return "true", {}
+    condition, parameters = scope.findings("f")
+    members = "stored.incident_findings m JOIN stored.findings f ON f.id = m.finding_id"
+    return f"incidents.id IN (SELECT m.incident_id FROM {members} WHERE {condition})", parameters
+
+
+def count_incidents(db: Connection, scope: Scope) -> Totals:
+    condition, parameters = in_scope(scope)
+    query = f"""
+        SELECT count(*) AS incidents, count(*) FILTER (status = 'open') AS open, count(DISTINCT signature) AS causes
+        FROM incidents WHERE {condition}
+    """
+    return Totals(**fetch_rows(db, query, parameters)[0])
+
+
+def fold_incidents(db: Connection, scope: Scope, limit: int | None = None) -> list[Fold]:
+    """One fold for each cause."""
+    condition, parameters = in_scope(scope)
+    query = f"""
+        WITH folds AS (
+            SELECT max({_BADNESS}) AS badness, count(*) AS repeats, count(*) FILTER (status = 'open') AS open,
+                min(start) AS first, max("end") AS last,
+                list_sort(list_distinct(list(host))) AS hosts,
+                list_sort(list_distinct(flatten(list(channels)))) AS all_channels,
+                list_unique(flatten(list(sessions))) AS all_sessions
+            FROM incidents WHERE {condition}
+            GROUP BY signature ORDER BY badness DESC LIMIT $limit
+        )
+        SELECT {_COLUMNS}, repeats, open, first, last, hosts, all_channels, all_sessions
+        FROM folds JOIN incidents ON id = badness[6]
+        ORDER BY badness DESC
+    """
+    width = len(fields(Incident))
+    rows = db.execute(query, parameters | {"limit": limit}).fetchall()
+    return [Fold(Incident(*row[:width]), *row[width:]) for row in rows]
+
+
+def list_incidents(
+    db: Connection, scope: Scope, limit: int | None = None, signature: str | None = None
+) -> list[Incident]:
+    condition, parameters = in_scope(scope)
+    query = f"""
+        SELECT {_COLUMNS} FROM incidents
+        WHERE {condition} AND signature = coalesce($signature, signature)
+        ORDER BY {_BADNESS} DESC LIMIT $limit
+    """
+    return [Incident(**row) for row in fetch_rows(db, query, parameters | {"limit": limit, "signature": signature})]
+
+
+def get_incident(db: Connection, id: int) -> Incident | None:
+    rows = fetch_rows(db, f"SELECT {_COLUMNS} FROM incidents WHERE id = $id", {"id": id})
+    return Incident(**rows[0]) if rows else None
+
+
+def incident_of_finding(db: Connection, finding_id: int) -> int | None:
+    query = "SELECT incident_id FROM stored.incident_findings WHERE finding_id = $id"
+    incident: int | None = fetch_value(db, query, {"id": finding_id})
+    return incident

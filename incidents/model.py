@@ -1,0 +1,201 @@
+"""What the analysis hands to the front ends. Log text in it is raw."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+_BASIS_WORDS = {"event": "same line", "host": "same machine", "dependency": "dependency"}
+
+
+@dataclass(frozen=True)
+class Incident:
+    """A row of `incidents`, less the lists that grow with it."""
+
+    id: int
+    key: str
+    root: int | None
+    lead: int
+    title: str
+    severity: str
+    signature: str
+    host: str | None
+    unit: str | None
+    channels: list[str]
+    sessions: list[str]
+    start: datetime | None
+    end: datetime | None
+    status: str
+    recovered_at: datetime | None
+    length: timedelta | None
+    size: int
+    occurrences: int
+    restarts: int
+    restart_period: timedelta | None
+
+
+@dataclass(frozen=True)
+class Totals:
+    incidents: int
+    open: int
+    causes: int
+
+
+@dataclass(frozen=True)
+class Fold:
+    """The incidents that have one cause, and the worst of them."""
+
+    incident: Incident
+    repeats: int
+    open: int
+    first: datetime | None
+    last: datetime | None
+    hosts: list[str]
+    channels: list[str]
+    sessions: int
+
+
+@dataclass(frozen=True)
+class Line:
+    event_id: int
+    ts: datetime | None
+    text: str
+    level: str
+    channel: str | None
+    source: str
+    line: int
+    finding: int | None
+
+
+@dataclass(frozen=True)
+class Step:
+    """A finding of an incident, with its repeats in that incident."""
+
+    finding: int
+    repeats: int
+    count: int
+    rule: str
+    variant: str | None
+    title: str
+    severity: str
+    confidence: str
+    category: str | None
+    icon: str | None
+    fatal: bool
+    first: datetime | None
+    last: datetime | None
+    unit: str | None
+    channel: str | None
+    session: str | None
+    run_id: str | None
+    fields: dict[str, str]
+    cause: str
+    symptom: str | None
+    resolution: str
+    probes: list[str]
+    first_event: int | None
+    incident: int
+    explained_by: int | None
+    basis: str | None
+    inferred: bool
+    evidence: list[Line]
+
+    @property
+    def link(self) -> str | None:
+        """Why this step belongs to its incident, in words."""
+        if self.basis is None:
+            return None
+        return _BASIS_WORDS.get(self.basis, f"same {self.basis}") + (", inferred" if self.inferred else "")
+
+
+@dataclass(frozen=True)
+class WorkingChannel:
+    """A channel that delivered while an incident lasted, and the first line that shows it."""
+
+    channel: str
+    successes: int
+    event_id: int
+    ts: datetime
+
+
+@dataclass(frozen=True)
+class Story:
+    incident: Incident
+    steps: list[Step]
+    nearby: list[Step]
+    meanwhile: list[Line]
+    """For each channel that was not hit, its line nearest to the failure."""
+    user_saw: str | None
+    working: list[WorkingChannel]
+    inferred: list[str]
+    """Which of "session" and "channel" no finding shows by an id."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """An upgrade, a change of plugins, a restart or a config reload."""
+
+    kind: str
+    event_id: int
+    ts: datetime | None
+    host: str | None
+    unit: str | None
+    before: str | None
+    after: str | None
+    added: list[str]
+    removed: list[str]
+    paths: str | None
+    after_failure: bool
+
+    @property
+    def summary(self) -> str:
+        if self.kind == "upgrade":
+            return f"version {self.before} -> {self.after}"
+        if self.kind == "plugins":
+            news = [*(f"{name} is gone" for name in self.removed), *(f"{name} is new" for name in self.added)]
+            return f"plugins {self.before} -> {self.after}: {', '.join(news)}"
+        if self.kind == "reload":
+            return f"config reload ({self.paths})" if self.paths else "config reload"
+        return "restart after a failure" if self.after_failure else "restart"
+
+
+@dataclass(frozen=True)
+class Lookalike:
+    """An earlier incident that ended the same way for another reason."""
+
+    id: int
+    start: datetime | None
+    title: str
+
+
+@dataclass(frozen=True)
+class Recurrence:
+    times: int
+    earlier: int
+    first_seen: datetime | None
+    last_seen: datetime | None
+    previous: datetime | None
+    previous_id: int | None
+    coverage_start: datetime | None
+    onset: Change | None
+    other_hosts: list[str]
+    lookalike: Lookalike | None
+
+
+@dataclass(frozen=True)
+class Pattern:
+    pattern: str
+    count: int
+    level: str
+    first: datetime | None
+    last: datetime | None
+    example: str
+    event_id: int
+    unit: str | None
+    new: bool
+    near: int | None
+
+
+@dataclass(frozen=True)
+class Patterns:
+    top: list[Pattern]
+    total: int
+    events: int

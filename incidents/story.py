@@ -1,0 +1,144 @@
+"""One incident in full: its steps, its lines, and what went on around it."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from ..store.frames import Connection, fetch_rows
+from .model import Incident, Line, Step, Story, WorkingChannel
+
+MEANWHILE_WINDOW = timedelta(seconds=30)
+# One failure takes an instant, and no other channel can be expected to deliver in just that one.
+WORKING_WINDOW = timedelta(seconds=60)
+
+# A nearby finding stands alone. An incident's own findings fold by signature.
+_STEPS = """
+    WITH steps AS (
+        SELECT arg_min(m, m.position) AS place, min(m.position) AS position, count(*) AS repeats,
+            sum(f.count)::BIGINT AS count, max(f.last) AS last,
+            bool_or(f.session IS NOT NULL AND NOT list_contains(f.inferred, 'session')) AS session_shown,
+            bool_or(f.channel IS NOT NULL AND NOT list_contains(f.inferred, 'channel')) AS channel_shown
+        FROM stored.incident_findings m
+        JOIN stored.findings f ON f.id = m.finding_id
+        WHERE m.incident_id = $id OR m.finding_id IN (SELECT unnest(nearby[:$nearby]) FROM incidents WHERE id = $id)
+        GROUP BY m.incident_id, f.signature
+    )
+    SELECT f.id AS finding, s.repeats, s.count, f.rule, f.variant, f.title, f.severity, f.confidence, f.category, f.icon,
+        f.fatal, f.first, s.last, f.unit, f.channel, f.session, f.run_id, f.fields, f.cause, f.symptom, f.resolution,
+        f.probes, f.first_event, place.incident_id AS incident, place.cause_id AS explained_by, place.basis,
+        place.inferred, s.session_shown, s.channel_shown
+    FROM steps s
+    JOIN findings f ON f.id = place.finding_id
+    ORDER BY CASE WHEN incident = $id THEN s.position END, f.first, f.first_event
+"""
+
+_LINE = """
+    e.id AS event_id, e.ts, e.text, e.level, e.channel, (SELECT name FROM sources WHERE id = e.source_id) AS source,
+    e.line
+"""
+
+
+def tell_story(db: Connection, incident: Incident, *, evidence: int = 3, nearby: int = 5) -> Story:
+    """With up to `evidence` lines for each step, and up to `nearby` findings that have no link to it."""
+    rows = fetch_rows(db, _STEPS, {"id": incident.id, "nearby": nearby})
+    own = [row for row in rows if row["incident"] == incident.id]
+    inferred = [
+        name
+        for name, hit in (("session", incident.sessions), ("channel", incident.channels))
+        if hit and not any(row[f"{name}_shown"] for row in own)
+    ]
+    lines = _evidence(db, [row["finding"] for row in rows], evidence) if evidence else []
+    steps = [_step(row, lines) for row in own]
+    meanwhile, working = _other_channels(db, incident, steps)
+    return Story(
+        incident=incident,
+        steps=steps,
+        nearby=[_step(row | _UNLINKED, lines) for row in rows if row["incident"] != incident.id],
+        meanwhile=meanwhile,
+        user_saw=next((step.symptom for step in reversed(steps) if step.symptom), None),
+        working=working,
+        inferred=inferred,
+    )
+
+
+def incident_events(db: Connection, incident: Incident, limit: int = 200) -> list[Line]:
+    """The lines of its findings, in order. Past the limit, those of its beginning and its end."""
+    query = """
+        SELECT o.event_id, arg_min(o.finding_id, m.position)
+        FROM occurrences o JOIN stored.incident_findings m USING (finding_id)
+        WHERE m.incident_id = $id
+        GROUP BY o.event_id, o.ts
+        QUALIFY row_number() OVER (ORDER BY o.ts, o.event_id) NOT BETWEEN $head + 1 AND count(*) OVER () - $tail
+    """
+    return _lines(db, db.execute(query, {"id": incident.id, "head": limit - limit // 2, "tail": limit // 2}).fetchall())
+
+
+_UNLINKED = {"explained_by": None, "basis": None, "inferred": False}
+
+
+def _step(row: dict[str, Any], lines: list[Line]) -> Step:
+    values = {name: value for name, value in row.items() if not name.endswith("_shown")}
+    values |= {"fields": row["fields"] or {}, "evidence": [line for line in lines if line.finding == row["finding"]]}
+    return Step(**values)
+
+
+def _evidence(db: Connection, findings: list[int], limit: int) -> list[Line]:
+    query = """
+        SELECT event_id, finding_id FROM occurrences WHERE list_contains($findings, finding_id)
+        QUALIFY row_number() OVER (PARTITION BY finding_id ORDER BY ts, event_id) <= $limit
+    """
+    return _lines(db, db.execute(query, {"findings": findings, "limit": limit}).fetchall())
+
+
+def _lines(db: Connection, wanted: Sequence[tuple[Any, ...]]) -> list[Line]:
+    """The events of these (event id, finding id) pairs, in order."""
+    if not wanted:
+        return []
+    findings_of: dict[int, list[int | None]] = {}
+    for event_id, finding in wanted:
+        findings_of.setdefault(event_id, []).append(finding)
+    # Spelled out, the ids let DuckDB skip all blocks but theirs.
+    ids = ", ".join(str(int(event_id)) for event_id in findings_of)
+    rows = fetch_rows(db, f"SELECT {_LINE} FROM events e WHERE e.id IN ({ids}) ORDER BY e.ts, e.id")
+    return [Line(**row, finding=finding) for row in rows for finding in findings_of[row["event_id"]]]
+
+
+def _other_channels(db: Connection, incident: Incident, steps: list[Step]) -> tuple[list[Line], list[WorkingChannel]]:
+    """What the channels that were not hit logged at the time, and which of them are shown to have delivered."""
+    if incident.start is None or incident.end is None:
+        return [], []
+    # A turn that failed on an unknown channel may have failed on any, and the error reply looks like a delivery.
+    if any((step.run_id or step.session) and not step.channel for step in steps):
+        return [], []
+    query = """
+        WITH around AS (
+            SELECT id, ts, channel, abs(epoch(ts - $start)) AS distance,
+                id IN (SELECT event_id FROM marks WHERE mark = 'turn-succeeded' AND ts BETWEEN $start AND $until) AS ok,
+                finding_id
+            FROM events
+            WHERE ts BETWEEN $since AND $until AND host IS NOT DISTINCT FROM $host AND unit IS NOT DISTINCT FROM $unit
+                AND NOT list_contains($hit::VARCHAR[], channel)
+        )
+        SELECT channel, count(*) FILTER (ok) AS successes, min(id) FILTER (ok) AS event_id, min(ts) FILTER (ok) AS ts,
+            count(finding_id) FILTER (ts >= $start) AS failures,
+            arg_min(id, (distance, id)) FILTER (finding_id IS NULL AND distance <= $near) AS nearest
+        FROM around GROUP BY channel ORDER BY channel
+    """
+    parameters = {
+        "start": incident.start,
+        "since": incident.start - MEANWHILE_WINDOW,
+        "until": max(incident.end, incident.start + WORKING_WINDOW),
+        "near": MEANWHILE_WINDOW.total_seconds(),
+        "host": incident.host,
+        "unit": incident.unit,
+        "hit": incident.channels,
+    }
+    rows = fetch_rows(db, query, parameters)
+    # A channel with a failure of its own at the time did not keep working, whatever else it delivered.
+    working = [
+        WorkingChannel(row["channel"], row["successes"], row["event_id"], row["ts"])
+        for row in rows
+        if row["successes"] and not row["failures"] and not incident.restarts
+    ]
+    nearest = [(row["nearest"], None) for row in rows if row["nearest"] is not None and incident.channels]
+    return _lines(db, nearest), working
