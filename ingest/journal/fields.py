@@ -29,6 +29,12 @@ def share_repeats(tokens: pl.Series) -> tuple[pl.Series, pl.Series]:
     return pl.concat([common, tokens.filter(rare)]), indices.fill_null(rare.cum_sum() + len(common) - 1)
 
 
+def valid_names(names: pl.Series) -> pl.Series:
+    distinct = names.unique()
+    invalid = distinct.filter(~distinct.str.contains(f"^{FIELD_NAME}$"))
+    return ~names.is_in(invalid.implode())
+
+
 def as_text(raw: pl.Series) -> pl.Series:
     """Bytes as text, with U+FFFD for what is not UTF-8."""
     try:

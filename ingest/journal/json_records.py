@@ -17,7 +17,7 @@ from ...errors import SourceError
 from ..batch import Batch
 from ..limits import MAX_JSON_DEPTH
 from .assembly import assemble
-from .fields import FIELD_NAME, Fields, decode_values, overwrite, share_repeats
+from .fields import Fields, decode_values, overwrite, share_repeats, valid_names
 
 _BYTE = r"(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
 _BYTE_ARRAY = rf'([A-Z0-9_]") ?: ?\[((?:{_BYTE},)*{_BYTE})\]'
@@ -68,10 +68,9 @@ def _decode(pieces: pl.Series) -> pl.DataFrame:
     """Pairs from pieces such as `NAME":"value`. The value is null where a piece is anything else."""
     value = pl.col("value")
     parts = pieces.str.splitn('"', 3).struct.rename_fields(["name", "colon", "value"]).struct.unnest()
-    names = parts["name"].unique()
-    named = ~pl.col("name").is_in(names.filter(~names.str.contains(f"^{FIELD_NAME}$")).implode())
+    named = valid_names(parts["name"])
     pairs = parts.select(
-        "name", pl.when(named & pl.col("colon").is_in(_COLONS)).then(value), base64=pl.lit(None, pl.String)
+        "name", pl.when(pl.col("colon").is_in(_COLONS) & named).then(value), base64=pl.lit(None, pl.String)
     )
     escaped = pairs["value"].str.contains(r'["\\]').arg_true()
     if len(escaped):

@@ -1,0 +1,81 @@
+"""The `NAME=value` bytes of a journal file's data objects."""
+
+import lzma
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+import zstandard
+
+from ...errors import SourceError
+from ..limits import MAX_VALUE_BYTES
+from .objects import DATA, Objects, Offsets, without_overlaps
+
+_XZ, _LZ4, _ZSTD = 1, 2, 4
+_LZ4_BEST_RATIO = 255
+_XZ_MEMORY = 128 << 20
+
+
+class OverBudgetError(Exception):
+    """The payloads are too large to hold at once."""
+
+
+def read_payloads(objects: Objects, offsets: Offsets, budget: int) -> pl.Series:
+    """The payload at each of these ascending, distinct offsets. It is empty where the object is damaged."""
+    header_bytes = 72 if objects.header.compact else 64
+    ends = objects.ends(offsets, DATA, header_bytes + 1)
+    sound = without_overlaps(offsets, ends, ends > 0)
+    ends = np.maximum.accumulate(np.where(sound, ends, 0))
+    starts = np.where(sound, offsets + header_bytes, ends)
+    _check_size(int((ends - starts).max()))
+    budget -= int((ends - starts).sum())
+    if budget < 0:
+        raise OverBudgetError
+    payloads = _cut_out(objects, starts, ends)
+    methods = objects.word(np.where(sound, offsets, 0), 0) >> 8 & 7
+    compressed = np.flatnonzero(sound & (methods > 0))
+    if not len(compressed):
+        return payloads
+    zstd, inflated = zstandard.ZstdDecompressor(), []
+    for method, packed in zip(methods[compressed].tolist(), payloads.gather(compressed).to_list(), strict=True):
+        inflated.append(_inflate(method, packed, zstd))
+        _check_size(len(inflated[-1]))
+        budget -= len(inflated[-1])
+        if budget < 0:
+            raise OverBudgetError
+    return payloads.scatter(compressed, pl.Series(inflated, dtype=pl.Binary))
+
+
+def _cut_out(objects: Objects, starts: Offsets, ends: Offsets) -> pl.Series:
+    """Lay an Arrow array over the file, with a value for each range and each gap, and copy the ranges."""
+    edges = np.stack([starts, ends], axis=1).ravel()
+    buffers = [None, pa.py_buffer(edges), pa.py_buffer(objects.mapped)]
+    overlay = pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, buffers)
+    return pl.Series(overlay.take(np.arange(0, len(edges), 2)))
+
+
+def _inflate(method: int, packed: bytes, zstd: zstandard.ZstdDecompressor) -> bytes:
+    """At most one byte past the limit. Empty if it is damaged."""
+    try:
+        if method == _ZSTD:
+            if 0 <= zstandard.frame_content_size(packed) <= MAX_VALUE_BYTES:
+                return zstd.decompress(packed)
+            return zstd.stream_reader(packed).read(MAX_VALUE_BYTES + 1)
+        if method == _XZ:
+            return lzma.LZMADecompressor(lzma.FORMAT_XZ, _XZ_MEMORY).decompress(packed, MAX_VALUE_BYTES + 1)
+        size = int.from_bytes(packed[:8], "little")
+        if method == _LZ4 and 0 < size <= _LZ4_BEST_RATIO * len(packed):
+            _check_size(size)
+            return _inflate_lz4(packed[8:], size)
+    except (zstandard.ZstdError, lzma.LZMAError, OSError, pa.ArrowException):
+        return b""
+    return b""
+
+
+def _inflate_lz4(block: bytes, size: int) -> bytes:
+    return bytes(pa.decompress(block, size, "lz4_raw", asbytes=True))
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_VALUE_BYTES:
+        raise SourceError(f"a value is larger than the limit of {MAX_VALUE_BYTES >> 20} MiB")
