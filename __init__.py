@@ -1,1 +1,20 @@
 """Says what broke, what came first, who was hit and what to do, from a systemd journal."""
+
+from typing import TYPE_CHECKING
+
+from .errors import JournalScanError
+
+if TYPE_CHECKING:
+    from .pipeline.api import scan
+    from .reports.report import Report
+
+__all__ = ["JournalScanError", "Report", "scan"]
+
+
+def __getattr__(name: str) -> object:
+    # Loaded on first use: the command line imports this package too, and --help must not wait for polars.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .pipeline import api
+
+    return getattr(api, name)

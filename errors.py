@@ -10,11 +10,15 @@ class SourceError(JournalScanError):
 
 
 class StoreError(JournalScanError):
-    """A store cannot be used: it is damaged, too new, not ours, or on a full disk."""
+    """A store cannot be used: it is absent, damaged, too new or not ours."""
 
 
 class StoreBusyError(StoreError):
     """Another process held the store for longer than we wait."""
+
+
+class StoreWriteError(StoreError):
+    """A store could not be written: its disk is full or read-only."""
 
 
 class RuleError(JournalScanError):

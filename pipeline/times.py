@@ -38,7 +38,7 @@ def parse_time(text: str | datetime, zone: tzinfo, now: datetime | None = None) 
     if isinstance(text, datetime):
         return (text if text.tzinfo else text.replace(tzinfo=zone)).astimezone(UTC)
     try:
-        return _parse(text.strip(), zone, now or datetime.now(UTC)).astimezone(UTC)
+        return _parse(text.strip(), zone, now or datetime.now(UTC).replace(microsecond=0)).astimezone(UTC)
     except (ValueError, OverflowError, OSError, JournalScanError):
         raise JournalScanError(
             f"Cannot read the time {text!r}. Use '2026-05-10 07:00', 07:00, yesterday, -2h or '30 min ago'."

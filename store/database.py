@@ -11,11 +11,11 @@ from pathlib import Path
 
 import duckdb
 
-from ..errors import StoreError
+from ..errors import StoreError, StoreWriteError
 from . import versions
 from .descriptions import describe_schema
 from .frames import Connection
-from .locking import RETRY_SECONDS, HeldError, sole_writer, wait_for
+from .locking import RETRY_SECONDS, HeldError, has_writer, sole_writer, wait_for
 
 MEMORY_LIMIT = "512MB"
 """DuckDB's share. Past it, a throwaway store and large queries spill to the temporary folder."""
@@ -27,7 +27,7 @@ class Store:
 
     def __init__(self, path: Path | None) -> None:
         self.path = path
-        self._spill = tempfile.TemporaryDirectory(prefix="journal-scan-")
+        self._spill = _spill_folder()
         self._turn = threading.Condition()
         self._write_lock = threading.Lock()
         self._database: Connection | None = None
@@ -69,7 +69,7 @@ class Store:
                 db.commit()
         except _STORAGE_FAILURES as error:
             kept = " What was committed is safe, and the next run completes it." if self.path else ""
-            raise StoreError(f"Cannot write to {self._name}: {_reason(error)}.{kept}") from None
+            raise StoreWriteError(f"Cannot write to {self._name}: {_reason(error)}.{kept}") from None
         except duckdb.OutOfMemoryException as error:
             raise StoreError(
                 f"Out of memory or temporary space: {_reason(error)}. See JOURNAL_SCAN_MEMORY and TMPDIR."
@@ -79,12 +79,16 @@ class Store:
         """Be the only writer for a run of transactions."""
         return sole_writer(self.path) if self.path else nullcontext()
 
+    def is_advancing(self) -> bool:
+        return bool(self.path and has_writer(self.path))
+
     def close(self) -> None:
         with self._turn:
             if self._database:
                 self._database.close()
                 self._database = None
-        self._spill.cleanup()
+        if self._spill:
+            self._spill.cleanup()
 
     @property
     def _name(self) -> str:
@@ -98,7 +102,7 @@ class Store:
             if create and _is_vacant(self.path):
                 self._create(self.path)
         except OSError as error:
-            raise StoreError(f"Cannot open {self.path}: {error.strerror}.") from None
+            raise StoreWriteError(f"Cannot open {self.path}: {error.strerror}.") from None
         with self.reading() as db:
             version = versions.stored_version(db)
         if version is None:
@@ -130,7 +134,7 @@ class Store:
                     db.commit()
                     db.checkpoint()
             except _STORAGE_FAILURES as error:
-                raise StoreError(f"Cannot create {path}: {_reason(error)}.") from None
+                raise StoreWriteError(f"Cannot create {path}: {_reason(error)}.") from None
             draft.replace(path)
 
     @contextmanager
@@ -180,7 +184,7 @@ class Store:
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "memory_limit": os.environ.get("JOURNAL_SCAN_MEMORY", MEMORY_LIMIT),
-            "temp_directory": f"{self._spill.name}/spill",
+            "temp_directory": f"{self._spill.name}/spill" if self._spill else "",
         }
         try:
             # Without the prefix, DuckDB opens a path that ends in .json or .csv as a table.
@@ -196,6 +200,14 @@ class Store:
             raise StoreError(f"Cannot open {self._name}: {_reason(error)}.") from None
         db.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_external_access = false")
         return db
+
+
+def _spill_folder() -> tempfile.TemporaryDirectory[str] | None:
+    """None on a full disk, which may be the very incident: a scan that fits in memory still runs."""
+    try:
+        return tempfile.TemporaryDirectory(prefix="journal-scan-")
+    except OSError:
+        return None
 
 
 def _is_vacant(path: Path) -> bool:

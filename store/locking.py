@@ -4,11 +4,11 @@ import fcntl
 import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
-from ..errors import StoreBusyError, StoreError
+from ..errors import StoreBusyError, StoreWriteError
 
 T = TypeVar("T")
 
@@ -46,11 +46,10 @@ def _holder(pid: str | None) -> str:
 @contextmanager
 def sole_writer(path: Path) -> Iterator[None]:
     """Keep other writers out across transactions. DuckDB's own lock is let go between them, for readers."""
-    lock_path = path.with_name(path.name + ".lock")
     try:
-        descriptor = os.open(lock_path, os.O_RDWR | os.O_CREAT, 0o600)
+        descriptor = os.open(_lock_path(path), os.O_RDWR | os.O_CREAT, 0o600)
     except OSError as error:
-        raise StoreError(f"Cannot write to {path}: {error.strerror}.") from None
+        raise StoreWriteError(f"Cannot write to {path}: {error.strerror}.") from None
 
     def take() -> None:
         try:
@@ -60,7 +59,21 @@ def sole_writer(path: Path) -> Iterator[None]:
 
     try:
         wait_for(path, take)
-        os.pwrite(descriptor, b"%10d" % os.getpid(), 0)
+        with suppress(OSError):  # The pid only serves a message, and a full disk is reported by the write that matters.
+            os.pwrite(descriptor, b"%10d" % os.getpid(), 0)
         yield
     finally:
         os.close(descriptor)
+
+
+def has_writer(path: Path) -> bool:
+    try:
+        with _lock_path(path).open("rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def _lock_path(path: Path) -> Path:
+    return path.with_name(path.name + ".lock")

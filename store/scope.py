@@ -17,9 +17,12 @@ class Scope:
     boot_id: str | None = None
 
     def events(self, alias: str) -> tuple[str, dict[str, Any]]:
-        """A condition on `events` or `stored.lines` under this alias, and its parameters."""
-        unit = f"{alias}.unit"
-        # The kernel names no unit, yet its lines are the first place to look when one dies.
+        """A condition on `events` or `entries` under this alias, and its parameters."""
+        return self._condition(f"{alias}.ts", f"{alias}.ts", alias, f"{alias}.identifier = 'kernel'", f"{alias}.unit")
+
+    def lines(self, alias: str) -> tuple[str, dict[str, Any]]:
+        """The same for `stored.lines`."""
+        unit = f"coalesce({alias}.unit, {alias}.inferred_unit)"
         return self._condition(f"{alias}.ts", f"{alias}.ts", alias, f"{alias}.identifier = 'kernel'", unit)
 
     def findings(self, alias: str) -> tuple[str, dict[str, Any]]:
@@ -42,7 +45,9 @@ class Scope:
             parameters["scope_boot"] = self.boot_id
         if self.units:
             globs = {f"scope_unit_{n}": glob for n, glob in enumerate(self.units)}
-            terms.append("(" + " OR ".join([*(f"{unit} GLOB ${name}" for name in globs), of_kernel]) + ")")
+            named = " OR ".join(f"{unit} GLOB ${name}" for name in globs)
+            # Most kernel lines name no unit, yet they are the first place to look when one dies.
+            terms.append(f"({named} OR ({unit} IS NULL AND {of_kernel}))")
             parameters |= globs
         return " AND ".join(terms) or "true", parameters
 

@@ -1,0 +1,72 @@
+"""The `journal-scan` command."""
+
+import io
+import signal
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from ..errors import JournalScanError
+from ..reports.safe import printable
+from . import scan
+
+BAD_INPUT = 2
+_OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
+
+
+class _ScanByDefault(TyperGroup):
+    """Runs `scan` unless the first word names a command, and turns our errors into a message and a status."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        completing_a_command = ctx.resilient_parsing and not args
+        if not completing_a_command and not (args and (args[0] in self.commands or args[0] in _OWN_OPTIONS)):
+            args = ["scan", *args]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except JournalScanError as error:
+            print(f"journal-scan: {printable(str(error), multiline=True)}", file=sys.stderr)
+            raise typer.Exit(BAD_INPUT) from None
+
+
+app = typer.Typer(
+    cls=_ScanByDefault,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"journal-scan {version('journal-scan')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _journal_scan(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Say what broke, what came first, who was hit and what to do.
+
+    With no command this is `scan`, and with no SOURCE it reads this machine's journal. Its options are under
+    `journal-scan scan --help`. To see a report now, run `journal-scan --demo`.
+    """
+
+
+for _command in (scan.scan, scan.show):
+    app.command()(_command)
+
+
+def main() -> None:
+    # Like any filter, end quietly when the reader of our output has gone.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    app(prog_name="journal-scan")

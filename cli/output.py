@@ -1,0 +1,30 @@
+"""stdout is the answer; everything else goes to stderr."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from ..errors import JournalScanError
+from ..reports.safe import printable
+
+
+def warn(message: str) -> None:
+    print(f"warning: {printable(message)}", file=sys.stderr)
+
+
+@contextmanager
+def answer_stream(output_file: Path | None) -> Iterator[TextIO]:
+    """Where the answer goes. Binary formats write to its `buffer`."""
+    try:
+        if output_file is None or str(output_file) == "-":
+            yield sys.stdout
+            sys.stdout.flush()
+        else:
+            with output_file.open("w", encoding="utf-8", newline="") as file:
+                yield file
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise JournalScanError(f"Cannot write {output_file or 'the answer'}: {error.strerror}.") from None

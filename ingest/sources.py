@@ -1,0 +1,190 @@
+"""From the names that a user gave to sources that can be read."""
+
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from io import BufferedReader, BytesIO
+from pathlib import Path
+
+from ..errors import SourceError
+from .batch import Clock
+from .journal.header import MAGIC
+from .source import Source
+from .stream_source import CHUNK_BYTES, StreamSource
+from .streams import HEAD_BYTES, Stream, open_file, unreadable
+
+STDIN = "-"
+JOURNAL_FORMATS = ("journal", "export", "json", "json-pretty", "json-seq", "json-sse", "verbose")
+"""Forms that keep every field. They are read first, so that a line which several sources hold keeps its fields."""
+
+_ARCHIVE = re.compile(rb"PK\x03\x04|7z\xbc\xaf|.{257}ustar[ \0]", re.DOTALL)
+_NOT_TEXT = re.compile("[\x01-\x08\x0e-\x1a\x1c\x1d\x1f\ufffd]|(?<=[^\0])\0{1,64}(?=[^\0])")
+
+
+class NotALogError(SourceError):
+    pass
+
+
+@dataclass
+class Found:
+    sources: list[Source] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    blind: bool = False
+    """A log that was asked for could not be opened."""
+
+
+@dataclass(frozen=True)
+class Finder:
+    clock: Clock
+    scratch: ExitStack
+    """Holds open pipes and unpacked files until reading is over."""
+    store: Path | None = None
+    growing: bool = False
+    """The files are still being written, so a last line with no newline is left for later."""
+
+    def add_named(self, names: Sequence[str], found: Found) -> None:
+        """Add what the user named. Each must be readable."""
+        sources: list[Source] = []
+        for name in dict.fromkeys(names):
+            if name == STDIN:
+                sources.append(self._from_pipe("standard input", _standard_input()))
+            elif Path(name).is_dir():
+                sources += self._in_folder(Path(name), found)
+            elif self._is_store(Path(name)):
+                raise SourceError(f"{name} is the store itself, not a log.")
+            else:
+                sources.append(self._from_path(Path(name)))
+        found.sources += sorted(sources, key=lambda one: (one.format not in JOURNAL_FORMATS, one.format == "jsonl"))
+
+    def add_files(self, paths: Sequence[Path], found: Found) -> None:
+        """Add files that we came upon ourselves. One that cannot be read is a warning."""
+        failures: list[SourceError] = []
+        found.sources += self._readable(paths, failures)
+        _warn(failures, found)
+
+    def _in_folder(self, folder: Path, found: Found) -> list[Source]:
+        failures: list[SourceError] = []
+        sources = self._readable(files_under(folder, failures), failures)
+        if not sources and not self.growing:
+            raise SourceError(f"There is no readable log in {folder}." + (f" {failures[0]}" if failures else ""))
+        _warn(failures, found)
+        return sources
+
+    def _readable(self, paths: Sequence[Path], failures: list[SourceError]) -> list[Source]:
+        sources = []
+        for path in paths:
+            try:
+                if not self._is_store(path):
+                    sources.append(self._from_path(path))
+            except SourceError as error:
+                failures.append(error)
+        return sources
+
+    def _is_store(self, path: Path) -> bool:
+        # By stat alone: closing any descriptor of the store would drop this process's lock on it.
+        if not self.store:
+            return False
+        own = (self.store.with_name(self.store.name + suffix) for suffix in ("", ".wal", ".lock"))
+        return path.exists() and any(file.exists() and path.samefile(file) for file in own)
+
+    def _from_path(self, path: Path) -> Source:
+        name = str(path)
+        file = open_file(path)
+        if not file.seekable():
+            return self._from_pipe(name, self.scratch.enter_context(file))
+        with file:
+            status = os.fstat(file.fileno())
+            packed = not file.peek(len(MAGIC)).startswith(MAGIC)
+            stream = Stream(name, file)
+            head = stream.peek(HEAD_BYTES)[:HEAD_BYTES]
+            if head.startswith(MAGIC):
+                return _journal(self._unpack(name, stream) if packed else path, name)
+
+        @contextmanager
+        def reopen() -> Iterator[Stream]:
+            with open_file(path) as file:
+                yield Stream(name, file)
+
+        clock = replace(self.clock, written=datetime.fromtimestamp(status.st_mtime, UTC))
+        source = StreamSource(name, head, reopen, clock, size=status.st_size, growing=self.growing)
+        return _checked(source, head)
+
+    def _from_pipe(self, name: str, file: BufferedReader) -> Source:
+        stream = Stream(name, file)
+        head = stream.peek(HEAD_BYTES)
+        if head.startswith(MAGIC):
+            return _journal(self._unpack(name, stream), name)
+        if len(head) < HEAD_BYTES and not stream.cut_off:
+            source = StreamSource(
+                name, head, lambda: nullcontext(Stream(name, BufferedReader(BytesIO(head)))), self.clock, size=len(head)
+            )
+        else:
+            source = StreamSource(name, head, lambda: nullcontext(stream), self.clock, size=None, rereadable=False)
+        return _checked(source, head)
+
+    def _unpack(self, name: str, stream: Stream) -> Path:
+        """A binary journal is read out of order, so it must be a plain file."""
+        try:
+            path = Path(self.scratch.enter_context(tempfile.TemporaryDirectory(prefix="journal-scan-")), "a.journal")
+            with path.open("wb") as file:
+                while data := stream.read(CHUNK_BYTES):
+                    file.write(data)
+        except OSError as error:
+            raise SourceError(f"Cannot unpack {name} into the temporary folder: {error.strerror}.") from None
+        return path
+
+
+def files_under(folder: Path, failures: list[SourceError]) -> list[Path]:
+    """Regular files at any depth, but for hidden ones. Oldest first, as rotation leaves them."""
+    files: list[tuple[float, Path]] = []
+    for parent, folders, names in os.walk(folder, onerror=lambda e: failures.append(unreadable(e.filename, e))):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for path in (Path(parent, name) for name in names if not name.startswith(".")):
+            try:
+                if path.is_file() and (status := path.stat()).st_size:
+                    files.append((status.st_mtime, path))
+            except OSError as error:
+                failures.append(unreadable(str(path), error))
+    return [path for _, path in sorted(files)]
+
+
+def _warn(failures: list[SourceError], found: Found) -> None:
+    not_logs = [error for error in failures if isinstance(error, NotALogError)]
+    unread = [error for error in failures if not isinstance(error, NotALogError)]
+    found.blind |= bool(unread)
+    for errors in filter(None, (unread, not_logs)):
+        others = f", as were {len(errors) - 1} more" if errors[1:] else ""
+        found.warnings.append(f"{errors[0]} It was skipped{others}.")
+
+
+def _journal(path: Path, name: str) -> Source:
+    from .journal_source import JournalSource
+
+    return JournalSource(path, name)
+
+
+def _standard_input() -> BufferedReader:
+    if sys.stdin is None:
+        raise SourceError("Cannot read standard input: it is closed.")
+    buffer = sys.stdin.buffer
+    return buffer if isinstance(buffer, BufferedReader) else BufferedReader(BytesIO(buffer.read()))
+
+
+def _checked(source: Source, head: bytes) -> Source:
+    if source.format in JOURNAL_FORMATS and not _ARCHIVE.match(head):
+        return source
+    if _ARCHIVE.match(head):
+        raise NotALogError(f"{source.name} is an archive. Unpack it and name the folder.")
+    if head[8:12] == b"DUCK":
+        raise NotALogError(f"{source.name} is a DuckDB file, not a log. Name a store with --db.")
+    # A long run of NULs does not count: a crash or copytruncate leaves one in a real log.
+    sample = head.strip(b"\0")[:8192].decode(errors="replace")
+    odd = sum(map(len, _NOT_TEXT.findall(sample)))
+    if (head and not sample) or odd > 3 + len(sample.replace("\0", "")) // 10:
+        raise NotALogError(f"{source.name} is neither text nor a journal.")
+    return source

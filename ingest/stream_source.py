@@ -1,0 +1,182 @@
+"""Reading a text or export stream in chunks, from any earlier position."""
+
+import hashlib
+import itertools
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import polars as pl
+
+from ..errors import SourceError
+from . import limits
+from .batch import Clock, Parsed, Parser, State
+from .journal import forms as journal_forms
+from .source import Position, Step
+from .streams import HEAD_BYTES, Bytes
+
+CHUNK_BYTES = 16 << 20
+_IDENTITY_BYTES = 256
+
+Opener = Callable[[], AbstractContextManager[Bytes]]
+
+
+class StreamSource:
+    """A position is `offset`, where parsing goes on, and `end`, how far the bytes were seen, with a digest of them."""
+
+    def __init__(
+        self,
+        name: str,
+        head: bytes,
+        opener: Opener,
+        clock: Clock,
+        *,
+        size: int | None,
+        rereadable: bool = True,
+        growing: bool = False,
+    ) -> None:
+        self.name, self.size = name, size
+        self._open, self._rereadable, self._growing = opener, rereadable, growing
+        self._parser = _recognise(head, clock)
+        self._identity = head[:_IDENTITY_BYTES].hex()
+
+    @property
+    def format(self) -> str:
+        return self._parser.format
+
+    def may_overlap(self, since: datetime | None, until: datetime | None) -> bool:
+        return True
+
+    def continues(self, identity: str, position: Position) -> bool:
+        if not (self._rereadable and self._identity.startswith(identity)):
+            return False
+        with self._open() as stream:
+            seen = _Seen.up_to(stream, position["end"])
+        return bool(seen.end == position["end"] and seen.digest() == position["digest"])
+
+    def read(self, position: Position) -> Iterator[Step]:
+        if position and not self._has_grown(position["end"]):
+            return
+        steps = self._in_file_order(position)
+        if not position.get("offset"):
+            # Any batch may be empty, as behind a long title.
+            leading = [next(steps)]
+            while not leading[-1].batch.entries.height and (step := next(steps, None)):
+                leading.append(step)
+            steps = itertools.chain(leading, steps)
+            if _is_newest_first(leading[-1].batch.entries):
+                steps = _backwards(steps)
+        yield from steps
+
+    def _has_grown(self, end: int) -> bool:
+        with self._open() as stream:
+            stream.skip(end)
+            more = stream.read(HEAD_BYTES)
+        return b"\n" in more or len(more) >= (HEAD_BYTES if self._growing else 1)
+
+    def _parse(self, chunk: bytes, state: State, *, final: bool) -> Parsed:
+        try:
+            return self._parser.parse(chunk, state, final=final)
+        except SourceError as error:
+            raise SourceError(f"{self.name}: {error}") from None
+
+    def _in_file_order(self, position: Position) -> Iterator[Step]:
+        offset, state = position.get("offset", 0), position.get("state", {})
+        identity = self._identity if self._rereadable else None
+        with self._open() as stream:
+            seen = _Seen.up_to(stream, offset)
+            stream.release(offset - HEAD_BYTES)
+            pending, ended = seen.surplus, False
+            while not ended:
+                more = stream.read(CHUNK_BYTES)
+                pending, ended = pending + more, len(more) < CHUNK_BYTES
+                # A short source is never settled: its very form may look different once there is more of it.
+                if ended and offset + len(pending) < HEAD_BYTES:
+                    break
+                whole_lines = pending.rfind(b"\n") + 1
+                parsed = self._parse(pending[:whole_lines], state, final=False) if whole_lines else None
+                if parsed and parsed.consumed:
+                    seen.add(pending, parsed.consumed)
+                    offset, state, pending = offset + parsed.consumed, parsed.state, pending[parsed.consumed :]
+                    yield Step(parsed.batch, seen.position(offset, state), identity, stream.share_read())
+                if len(pending) > limits.MAX_ENTRY_BYTES:
+                    raise SourceError(
+                        f"{self.name} has a line or entry of more than {limits.MAX_ENTRY_BYTES >> 20} MiB, "
+                        f"at byte {offset:,}. Is it a log?"
+                    )
+            if self._growing:
+                pending = pending[: pending.rfind(b"\n") + 1]
+            if pending or not offset or stream.cut_off:
+                batch = self._parse(pending, state, final=True).batch
+                if stream.cut_off:
+                    batch = replace(batch, notes=(*batch.notes, "the compressed data is cut off; read up to the cut"))
+                seen.add(pending, len(pending))
+                yield Step(batch, seen.position(offset, state), identity if seen.end else None, 1.0, provisional=True)
+
+
+class _Seen:
+    """The first and last bytes read so far, which tell a grown file from another that starts alike."""
+
+    def __init__(self) -> None:
+        self.end = 0
+        self.surplus = b""
+        """Bytes that were read past the end."""
+        self._head = self._tail = b""
+
+    @classmethod
+    def up_to(cls, stream: Bytes, end: int) -> "_Seen":
+        seen = cls()
+        data = stream.read(min(end, HEAD_BYTES))
+        gap = end - HEAD_BYTES - len(data)
+        if gap > 0:
+            seen.add(data, len(data))
+            stream.skip(gap)
+            seen.end, data = seen.end + gap, b""
+        data += stream.read(end - seen.end - len(data))
+        wanted = min(len(data), end - seen.end)
+        seen.add(data, wanted)
+        seen.surplus = data[wanted:]
+        return seen
+
+    def add(self, data: bytes, size: int) -> None:
+        self._head += data[: min(size, HEAD_BYTES - len(self._head))]
+        self._tail = (self._tail + data[max(0, size - HEAD_BYTES) : size])[-HEAD_BYTES:]
+        self.end += size
+
+    def digest(self) -> str:
+        return hashlib.sha256(self._head + self._tail).hexdigest()
+
+    def position(self, offset: int, state: State) -> Position:
+        return {"offset": offset, "state": state, "end": self.end, "digest": self.digest()}
+
+
+def _recognise(head: bytes, clock: Clock) -> Parser:
+    if parser := journal_forms.recognise(head):
+        return parser
+    from .text import forms as text_forms
+
+    return text_forms.recognise(head, clock)
+
+
+def _is_newest_first(entries: pl.DataFrame) -> bool:
+    steps = pl.coalesce(pl.col("ts").dt.epoch(), "monotonic").diff()
+    falls, rises, all_prefixed = entries.select(
+        falls=(steps < 0).sum(), rises=(steps > 0).sum(), prefixed=pl.col("identifier").is_not_null().all()
+    ).row(0)
+    # One fall in a bare paste is more likely two excerpts in the wrong order, each with its own continuation lines.
+    return bool(falls > 2 * rises and (falls > 1 or all_prefixed))
+
+
+def _backwards(steps: Iterator[Step]) -> Iterator[Step]:
+    """Replay oldest first, by way of the temporary folder. Such a source grows at its start, so it is read whole."""
+    with tempfile.TemporaryDirectory(prefix="journal-scan-") as folder:
+        spilled: list[tuple[Step, Path]] = []
+        for number, step in enumerate(steps):
+            path = Path(folder, str(number))
+            step.batch.entries.reverse().write_ipc(path, compression="lz4")
+            spilled.append((replace(step, batch=replace(step.batch, entries=pl.DataFrame())), path))
+        for count, (step, path) in enumerate(reversed(spilled), 1):
+            yield Step(replace(step.batch, entries=pl.read_ipc(path.read_bytes())), {}, None, count / len(spilled))

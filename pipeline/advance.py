@@ -1,0 +1,126 @@
+"""Bringing a store up to date with its sources, and its findings up to date with the store."""
+
+import queue
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TypeVar
+
+from ..incidents.linking import link_incidents
+from ..ingest.joining import join_ids
+from ..ingest.source import Source, Step
+from ..rules.findings import derive_findings
+from ..rules.model import RuleSet
+from ..store.database import Store
+from ..store.frames import Connection
+from ..store.ledger import Ledger
+from ..store.sources import SourceRecord, source_records
+from .writing import SourceWriter
+
+T = TypeVar("T")
+Progress = Callable[[str, float | None, int], None]
+"""Told the source being read, the share of all sources that is done (if known), and the entries read so far."""
+
+_ENTRIES_PER_TRANSACTION = 10_000
+"""Smaller steps share a transaction, since opening a lasting store costs more than they do."""
+
+
+@dataclass
+class Loaded:
+    records: dict[str, int] = field(default_factory=dict)
+    """The record that each source, by name, was read into."""
+    added: int = 0
+    changed: bool = False
+
+
+def load(
+    store: Store,
+    rules: RuleSet,
+    sources: Sequence[Source],
+    *,
+    refill_since: datetime | None = None,
+    progress: Progress | None = None,
+) -> Loaded:
+    """Store what is new in the sources. One that was pruned past `refill_since` is read again from its start."""
+    with store.reading() as db:
+        records, ledger = source_records(db), Ledger.load(db)
+    loaded, entries_read, bytes_done = Loaded(), 0, 0
+    total_bytes = None if any(source.size is None for source in sources) else sum(s.size or 0 for s in sources)
+    for source in sources:
+        record = _record_of(source, records, refill_since)
+        writer = SourceWriter(record, records, ledger, rules)
+        for steps in _ahead(_grouped(source.read(record.position.get("read", {})))):
+            record.name, record.format = source.name, source.format
+            with store.writing() as db:
+                for step in steps:
+                    writer.write(db, step)
+            loaded.changed = True
+            entries_read += sum(step.batch.entries.height for step in steps)
+            if progress:
+                done = bytes_done + (steps[-1].share_read or 0) * (source.size or 0)
+                progress(source.name, done / total_bytes if total_bytes else None, entries_read)
+        bytes_done += source.size or 0
+        loaded.added += writer.added
+        if record.position:
+            loaded.records[source.name] = record.id
+        else:
+            records.remove(record)
+    return loaded
+
+
+def analyse(db: Connection, rules: RuleSet, now: datetime | None = None) -> datetime | None:
+    """Work out findings and incidents anew. Returns when the next absence falls due."""
+    ledger = Ledger.load(db)
+    if ledger.unanalysed_from is not None:
+        join_ids(db, ledger.unanalysed_from)
+        ledger.unanalysed_from = None
+        ledger.save(db)
+    deadline = derive_findings(db, rules, now)
+    link_incidents(db, rules)
+    return deadline
+
+
+def _record_of(source: Source, records: list[SourceRecord], refill_since: datetime | None) -> SourceRecord:
+    for record in reversed(records):
+        if record.identity is not None and source.continues(record.identity, record.position["read"]):
+            if not (refill_since and record.pruned_before and refill_since < record.pruned_before):
+                return record
+            break
+    records.append(SourceRecord(max((record.id for record in records), default=0) + 1, source.name, source.format))
+    return records[-1]
+
+
+def _grouped(steps: Iterable[Step]) -> Iterator[list[Step]]:
+    group: list[Step] = []
+    try:
+        for step in steps:
+            group.append(step)
+            if sum(step.batch.entries.height for step in group) >= _ENTRIES_PER_TRANSACTION:
+                yield group
+                group = []
+    except Exception:
+        if group:
+            yield group
+        raise
+    if group:
+        yield group
+
+
+def _ahead(items: Iterator[T]) -> Iterator[T]:
+    """Fetch the next item in a thread while the caller works on this one."""
+    handed: queue.SimpleQueue[list[T] | BaseException] = queue.SimpleQueue()
+
+    def fetch() -> None:
+        try:
+            handed.put([item] if (item := next(items, None)) is not None else [])
+        except BaseException as error:
+            handed.put(error)
+
+    # Daemon threads, unlike an executor's, let Ctrl-C end a process that is blocked on a pipe.
+    threading.Thread(target=fetch, daemon=True).start()
+    while result := handed.get():
+        if isinstance(result, BaseException):
+            raise result
+        threading.Thread(target=fetch, daemon=True).start()
+        yield result.pop()
