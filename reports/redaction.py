@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from ..store.frames import Connection
@@ -14,7 +14,7 @@ from .sensitive import ALIAS, CHAT, CHAT_TEXT, DEVICE, HARMLESS, HOST, KINDS, PH
 from .words import counted, listed
 
 if TYPE_CHECKING:
-    from ..rules.loading import RuleSet
+    from ..rules.model import RuleSet
 
 T = TypeVar("T")
 
@@ -89,18 +89,12 @@ class Redactor:
         return without_chat(text, self._mask_clause) if RELAYED.match(f"{name}=x") else text
 
     def _kind_of_field(self, name: str, text: str) -> Kind | None:
-        if not self._name_is_telling(name):
-            return None
         assignment = f"field {name}={text}"
-        for shape, _, pattern in self._shapes:
-            if shape.needs_context and (found := pattern.search(assignment)):
-                if found.start() < len(assignment) - len(text) <= found.start("value"):
-                    return shape.kind
+        for shape in _shapes_naming(name):
+            found = re.search(shape.pattern, assignment)
+            if found and found.start() < len(assignment) - len(text) <= found.start("value"):
+                return shape.kind
         return None
-
-    @functools.cache  # noqa: B019
-    def _name_is_telling(self, name: str) -> bool:
-        return any(pattern.search(f"field {name}=1234567") for _, _, pattern in self._shapes)
 
     def _mask_text(self, text: str) -> str:
         for quoting in self._quoting:
@@ -152,6 +146,12 @@ class Redactor:
         return text
 
 
+@functools.cache
+def _shapes_naming(field: str) -> list[Shape]:
+    """The shapes that know a value by this name before it."""
+    return [shape for shape in SHAPES if re.search(shape.pattern, f"field {field}=1234567")]
+
+
 def _canonical(kind: Kind, value: str) -> str:
     if kind is PHONE:
         return re.sub(r"%2[Bb]|\D", "", value)
@@ -164,7 +164,7 @@ def _vocabulary(ruleset: "RuleSet") -> set[str]:
     return {*_WORDS.findall(prose.lower()), "error", "warning", "critical", "info", "open", "recovered", "confirmed"}
 
 
-def _replace_group(pattern: re.Pattern[str], group: str, text: str, replace: Any) -> str:
+def _replace_group(pattern: re.Pattern[str], group: str, text: str, replace: Callable[[str], str]) -> str:
     def replaced(found: re.Match[str]) -> str:
         if not found[group]:
             return found[0]
@@ -175,7 +175,7 @@ def _replace_group(pattern: re.Pattern[str], group: str, text: str, replace: Any
     return pattern.sub(replaced, text)
 
 
-def _map_strings(value: Any, name: str, change: Any) -> Any:
+def _map_strings(value: Any, name: str, change: Callable[[str, str], str]) -> Any:
     """Apply change(string, the name of its field) throughout."""
     if isinstance(value, str):
         return change(value, name)

@@ -1,0 +1,78 @@
+"""The report, and one incident in full."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, TextIO
+
+import typer
+
+from ..pipeline.request import Request
+from .options import OutputFile, Redact, reads_sources
+from .output import answer_stream
+
+if TYPE_CHECKING:
+    from ..pipeline.session import Session
+    from ..reports.formats import Reporter
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+    markdown = "markdown"
+    html = "html"
+
+
+class Severity(StrEnum):
+    info = "info"
+    warning = "warning"
+    error = "error"
+    critical = "critical"
+
+
+FormatOption = Annotated[
+    Format, typer.Option("--format", "-o", help="Markdown and HTML are redacted unless --no-redact is given.")
+]
+FailOn = Annotated[Severity | None, typer.Option(help="Exit with status 1 if a finding is at least this grave.")]
+
+
+@reads_sources
+def scan(
+    request: Request,
+    output_format: FormatOption = Format.text,
+    fail_on: FailOn = None,
+    redact: Redact = None,
+    output_file: OutputFile = None,
+) -> None:
+    """Report what failed, what came first, who was hit and what to do."""
+    from ..reports.formats import reaches_severity
+    from .session import opened
+
+    with opened(request) as session:
+        with answer_stream(output_file) as answer:
+            answer.write(_reporter(session, output_format, redact, answer).overview())
+        failed = fail_on is not None and reaches_severity(session.store, session.reading.scope, fail_on)
+    if failed:
+        raise typer.Exit(1)
+
+
+@reads_sources
+def show(
+    request: Request,
+    number: Annotated[int, typer.Argument(metavar="N", min=1, max=2**62, help="The number that the report printed.")],
+    output_format: FormatOption = Format.text,
+    redact: Redact = None,
+    output_file: OutputFile = None,
+) -> None:
+    """Show incident N in full, with its lines."""
+    from .session import opened
+
+    with opened(request) as session, answer_stream(output_file) as answer:
+        answer.write(_reporter(session, output_format, redact, answer).incident(number))
+
+
+def _reporter(session: "Session", output_format: Format, redact: bool | None, answer: TextIO) -> "Reporter":
+    from ..reports.formats import Reporter
+    from ..reports.terminal import Painter
+
+    if redact is None:
+        redact = output_format in (Format.markdown, Format.html)
+    return Reporter(session.store, session.rules, session.reading, output_format, redact, Painter.of(answer))

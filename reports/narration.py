@@ -1,0 +1,175 @@
+"""The sentences of a report, the same in every format. They hold raw log text: each format makes them safe."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from ..incidents.model import Change, Fold, Incident, Line, Step, Story
+from .coverage import Coverage
+from .overview import Account, Overview
+from .times import clock, day, duration, moment
+from .words import command, counted, listed
+
+UNKNOWN_CAUSE = "Unknown: no line in this log explains it."
+_NO_LINK = "no link found"
+_OUTCOMES = {"open": "still open", "recovered": "recovered", "unknown": "no recovery seen"}
+_INSTANT = timedelta(seconds=1)
+
+
+@dataclass(frozen=True)
+class Beat:
+    """A row of an incident's story."""
+
+    role: str
+    ts: datetime | None
+    text: str
+    rule: str
+    link: str
+
+
+@dataclass(frozen=True)
+class Narrator:
+    coverage: Coverage
+
+    def time(self, ts: datetime | None) -> str:
+        """A time of day, with its date unless the whole report lies on that day."""
+        zone = self.coverage.zone
+        dates = {at.astimezone(zone).date() for at in (ts, self.coverage.first, self.coverage.last) if at}
+        return clock(ts, zone) if len(dates) == 1 else moment(ts, zone)
+
+    def when(self, incident: Incident) -> str:
+        length = incident.length
+        lasted = duration(length) if length and length >= _INSTANT else ""
+        if lasted and incident.recovered_at:
+            parts = [self.time(incident.start), f"recovered after {lasted}"]
+        else:
+            start = " for ".join(filter(None, [self.time(incident.start), lasted]))
+            parts = [start, _OUTCOMES[incident.status]]
+        if incident.restarts > 1:
+            period = f", one every {duration(incident.restart_period)}" if incident.restart_period else ""
+            parts.append(f"{counted(incident.restarts, 'restart')}{period}")
+        return ", ".join(filter(None, parts))
+
+    def repeats(self, fold: Fold) -> str:
+        """How often it struck within the report's range, and on which hosts."""
+        parts = []
+        if fold.repeats > 1:
+            since = f" since {self.time(fold.first)}" if fold.first else ""
+            parts.append(f"{fold.repeats:,} times{since}")
+        elif fold.incident.occurrences > 1 and fold.incident.restarts < 2:
+            parts.append(f"{fold.incident.occurrences:,} times")
+        if len(self.coverage.hosts) > 1 and fold.hosts:
+            parts.append(f"on {listed(fold.hosts, 3)}")
+        return " ".join(parts)
+
+    def hit(self, story: Story, sessions: int = 1) -> str:
+        """Who was hit and who was not, naming at most this many sessions."""
+        incident = story.incident
+
+        def marked(words: str, what: str) -> str:
+            return f"{words} (inferred)" if what in story.inferred else words
+
+        parts = []
+        if incident.channels:
+            parts.append(marked(listed(incident.channels), "channel"))
+        elif incident.sessions or any(step.run_id for step in story.steps):
+            parts.append("channel unknown")
+        if len(incident.sessions) > sessions:
+            parts.append(marked(counted(len(incident.sessions), "session"), "session"))
+        elif incident.sessions:
+            noun = "sessions" if len(incident.sessions) > 1 else "session"
+            parts.append(marked(f"{noun} {listed(incident.sessions)}", "session"))
+        if not parts:
+            parts += [listed(list(dict.fromkeys(step.unit for step in story.steps if step.unit)), 4)]
+        if len(self.coverage.hosts) > 1 and incident.host:
+            parts.append(f"on {incident.host}")
+        who = ", ".join(filter(None, parts))
+        working = listed([channel.channel for channel in story.working], 4)
+        return "; ".join(filter(None, [who, working and f"{working} kept working"]))
+
+    def before(self, account: Account) -> str:
+        """Whether it has happened before, and what preceded its onset."""
+        history, zone = account.history, self.coverage.zone
+        same = "Same cause" if account.story.incident.root is not None else "Same symptom"
+        sentences = []
+        if history.earlier:
+            first, previous = self.time(history.first_seen), self.time(history.previous)
+            dates = f"first {first}, last {previous}" if history.earlier > 1 else previous
+            times = "once" if history.earlier == 1 else f"{history.earlier:,} times"
+            sentences.append(f"{same} {times} before" + (f": {dates}." if previous else "."))
+        elif history.coverage_start:
+            sentences.append(f"First time since the log begins ({moment(history.coverage_start, zone)}).")
+        else:
+            sentences.append("First time in this log.")
+        if later := history.times - history.earlier - 1:
+            last = f", last {self.time(history.last_seen)}" if history.last_seen else ""
+            sentences.append(f"{counted(later, 'more time')} since{last}.")
+        if history.onset:
+            sentences.append(f"It began after: {self.change(history.onset)}.")
+        if history.other_hosts:
+            sentences.append(f"Also on {listed(history.other_hosts, 3)}.")
+        if lookalike := history.lookalike:
+            date = f" on {day(lookalike.start, zone)}" if lookalike.start else ""
+            sentences.append(f"Incident {lookalike.id}{date} ended alike, with another cause.")
+        return " ".join(sentences)
+
+    def change(self, change: Change) -> str:
+        return f"{change.summary} at {self.time(change.ts)}" if change.ts else change.summary
+
+    def command(self, *words: str) -> str:
+        return command(*words, *self.coverage.arguments)
+
+
+def verdict(overview: Overview) -> str:
+    """The report in one line. It claims nothing of what could not be seen."""
+    totals, coverage = overview.totals, overview.coverage
+    if totals.incidents:
+        causes = f" of {counted(totals.causes, 'kind')}" if totals.causes < totals.incidents else ""
+        still_open = f", {totals.open:,} still open" if totals.open else ""
+        found = f"{counted(totals.incidents, 'incident')}{causes}{still_open}."
+    elif not coverage.entries:
+        return "Nothing was checked: there are no entries to read in this range."
+    elif coverage.gaps:
+        found = "No known failure in what could be checked."
+    else:
+        found = "No known failure in these entries."
+    if unexplained := overview.patterns.total:
+        found += f" {counted(unexplained, 'pattern')} that no rule explains."
+    return found
+
+
+def _step_title(step: Step) -> str:
+    remarks = [f"{step.count:,} times" if step.count > 1 else "", "suspected" if step.confidence == "suspected" else ""]
+    return f"{step.title} ({', '.join(filter(None, remarks))})" if any(remarks) else step.title
+
+
+def user_saw(story: Story) -> str:
+    """The symptom, after the error category that the user would have been shown."""
+    last = next((step for step in reversed(story.steps) if step.category), None)
+    category = f"{last.icon or ''} {last.category}{', fatal' if last.fatal else ''}".strip() if last else ""
+    return f"{story.user_saw or ''} ({category})".strip() if category else story.user_saw or ""
+
+
+def _role(story: Story, step: Step) -> str:
+    if step.finding == story.incident.root:
+        return "Cause"
+    if step.explained_by is not None:
+        return "Then"
+    return "Symptom" if step is story.steps[0] else "Also"
+
+
+def chain(story: Story) -> list[Beat]:
+    """The incident's own steps, causes before effects."""
+    return [Beat(_role(story, step), step.first, _step_title(step), step.rule, step.link or "") for step in story.steps]
+
+
+def nearby(story: Story, most: int | None = None) -> list[Beat]:
+    """What happened at about the same time: at most this many other failures, and as many lines of other channels."""
+    failures = [Beat("Nearby", step.first, _step_title(step), step.rule, _NO_LINK) for step in story.nearby[:most]]
+    lines = [Beat("Nearby", line.ts, f"{line.channel}: {line.text}", "", _NO_LINK) for line in story.meanwhile[:most]]
+    return failures + lines
+
+
+def evidence(story: Story) -> list[Line]:
+    """The lines kept for each step, each once, in the log's order."""
+    lines = {line.event_id: line for step in story.steps for line in step.evidence}
+    return sorted(lines.values(), key=lambda line: (line.ts.timestamp() if line.ts else 0, line.event_id))

@@ -1,0 +1,118 @@
+"""What a report tells, gathered once for every format. Its size does not grow with the log."""
+
+from dataclasses import dataclass
+
+from ..errors import JournalScanError
+from ..incidents.changes import list_changes
+from ..incidents.history import recurrence
+from ..incidents.listing import count_incidents, fold_incidents, get_incident
+from ..incidents.model import Change, Fold, Incident, Line, Patterns, Recurrence, Story, Totals
+from ..incidents.patterns import notable_patterns
+from ..incidents.story import incident_events, tell_story
+from ..store.frames import Connection, fetch_rows, fetch_value
+from ..store.scope import Reading
+from .coverage import Coverage, read_coverage
+from .words import command
+
+_LEADS = """
+SELECT id, rule, confidence, coalesce(resolution, '') AS resolution
+FROM findings WHERE id IN (SELECT unnest($ids::BIGINT[]))
+"""
+_SHOWN_LINES = 200
+
+
+@dataclass(frozen=True)
+class Depth:
+    """How much of each kind a format has room for."""
+
+    causes: int
+    accounts: int
+    evidence: int
+    patterns: int
+    changes: int
+
+
+SCREEN = Depth(causes=16, accounts=2, evidence=1, patterns=3, changes=2)
+DATA = Depth(causes=100, accounts=5, evidence=1, patterns=20, changes=20)
+DOCUMENT = Depth(causes=100, accounts=12, evidence=3, patterns=10, changes=10)
+
+
+@dataclass(frozen=True)
+class Account:
+    """One incident, told in full."""
+
+    story: Story
+    history: Recurrence
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Incidents with the same cause, folded. The worst few come with an account."""
+
+    fold: Fold
+    rule: str
+    confidence: str
+    resolution: str
+    account: Account | None
+
+
+@dataclass(frozen=True)
+class Overview:
+    coverage: Coverage
+    totals: Totals
+    causes: list[Cause]
+    changes: list[Change]
+    patterns: Patterns
+
+
+@dataclass(frozen=True)
+class Detail:
+    """What `show` tells of one incident."""
+
+    coverage: Coverage
+    account: Account
+    lines: list[Line]
+    total_lines: int
+
+
+def read_overview(db: Connection, reading: Reading, depth: Depth) -> Overview:
+    scope = reading.scope
+    folds = fold_incidents(db, scope, depth.causes)
+    leads = {row.pop("id"): row for row in fetch_rows(db, _LEADS, {"ids": [fold.incident.lead for fold in folds]})}
+    causes = [
+        Cause(
+            fold,
+            **leads[fold.incident.lead],
+            account=_account(db, fold.incident, depth.evidence) if rank < depth.accounts else None,
+        )
+        for rank, fold in enumerate(folds)
+    ]
+    return Overview(
+        coverage=read_coverage(db, reading),
+        totals=count_incidents(db, scope),
+        causes=causes,
+        changes=list_changes(db, scope, limit=depth.changes),
+        patterns=notable_patterns(db, scope, depth.patterns),
+    )
+
+
+def read_detail(db: Connection, reading: Reading, incident_id: int) -> Detail:
+    incident = get_incident(db, incident_id)
+    if incident is None:
+        raise JournalScanError(f"There is no incident {incident_id}. To list them: {command(*reading.arguments)}")
+    total_lines = fetch_value(
+        db,
+        "SELECT count(DISTINCT event_id) FROM occurrences JOIN stored.incident_findings USING (finding_id) "
+        "WHERE incident_id = $id",
+        {"id": incident_id},
+    )
+    return Detail(
+        coverage=read_coverage(db, reading),
+        account=_account(db, incident, evidence=1),
+        lines=incident_events(db, incident, _SHOWN_LINES),
+        total_lines=total_lines,
+    )
+
+
+def _account(db: Connection, incident: Incident, evidence: int) -> Account:
+    return Account(tell_story(db, incident, evidence=evidence), recurrence(db, incident))

@@ -1,0 +1,56 @@
+"""One incident in full, for a terminal."""
+
+from ..incidents.model import Line, Step
+from .narration import UNKNOWN_CAUSE, Narrator, chain, nearby, user_saw
+from .overview import Detail
+from .safe import printable
+from .terminal import WIDTH, Painter, clip, wrap
+from .text import Layout, paragraphs
+from .times import clock
+
+_SESSIONS = 10
+_ROWS_OF_AN_EVENT = 30
+
+
+def detail_text(detail: Detail, paint: Painter, masked: str | None = None) -> str:
+    say = Narrator(detail.coverage)
+    layout, story = Layout(say, paint), detail.account.story
+    summary = layout.headline(story.incident, None) + layout.row("When", say.when(story.incident))
+    summary += layout.row("Hit", say.hit(story, _SESSIONS)) + layout.row("Seen as", user_saw(story))
+    summary += layout.row("Before", say.before(detail.account))
+    beats = layout.row("Cause", UNKNOWN_CAUSE) if story.incident.root is None else []
+    for step, beat in zip(story.steps, chain(story), strict=True):
+        beats += layout.beat(beat, None) + layout.row("", _facts(step), 3, "dim")
+    beats += [row for beat in nearby(story) for row in layout.beat(beat, 2)]
+    first = story.steps[0]
+    advice = layout.row("Why", first.cause or "") + layout.row("Do", first.resolution or "")
+    for index, probe in enumerate(first.probes):
+        advice += layout.command("" if index else "Check", printable(probe), indent=3)
+    commands = [say.command("tui", "--incident", str(story.incident.id))]
+    heading = [clip(printable(detail.coverage.heading), WIDTH)]
+    return paragraphs([heading, summary, beats, advice, _lines(layout, detail), layout.closing(commands, masked)])
+
+
+def _facts(step: Step) -> str:
+    facts = {"rule": step.rule, "run": step.run_id, **step.fields}
+    return " ".join(f"{name}={clip(printable(value), 60)}" for name, value in facts.items() if value)
+
+
+def _lines(layout: Layout, detail: Detail) -> list[str]:
+    rows = [layout.paint("Lines", "bold")] if detail.lines else []
+    left_out = detail.total_lines - len(detail.lines)
+    for index, line in enumerate(detail.lines):
+        if left_out > 0 and index == len(detail.lines) // 2:
+            rows.append(layout.paint(f"... {left_out:,} more ...", "dim"))
+        rows += _event(layout, line)
+    return rows
+
+
+def _event(layout: Layout, line: Line) -> list[str]:
+    place = clock(line.ts, layout.say.coverage.zone, millis=True) or f"line {line.line}"
+    margin = len("00:00:00.000  ")
+    parts = printable(line.text, multiline=True).split("\n")
+    rows = [row for part in parts for row in wrap(part, WIDTH - margin, _ROWS_OF_AN_EVENT)] or [""]
+    if len(rows) > _ROWS_OF_AN_EVENT:
+        rows[_ROWS_OF_AN_EVENT:] = ["…"]
+    return [layout.paint(place.ljust(margin), line.level or "dim") + rows[0], *(" " * margin + row for row in rows[1:])]
