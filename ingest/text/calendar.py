@@ -1,0 +1,175 @@
+"""Placing stamps that lack a zone, a year or a date, by the stamp before them."""
+
+from calendar import isleap
+from dataclasses import asdict, dataclass
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+
+import polars as pl
+
+from ..batch import State
+from .stamps import SECOND, Hour, read_hour
+from .zones import fixed, meanings, offset_at
+
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+_HALF_A_YEAR = 183 * DAY
+_DISORDER = MINUTE
+"""How far a stamp may run against the order of its log and still be in the same pass through its hour."""
+_INNER_STAMP = r"^20[0-9]{2}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?(?:Z|[+-][0-9]{2}:?[0-9]{2})"
+
+
+@dataclass(frozen=True)
+class Dating:
+    """What the head of a source and the user's options settle about its times. Instants are microseconds."""
+
+    opening: int
+    """The instant of the first stamp."""
+    written: int
+    zone: tzinfo | None
+    """The zone of stamps that lack one. None is this machine's."""
+    newest_first: bool
+    follows_inner_stamps: bool
+    notes: tuple[str, ...]
+
+
+def to_instant(moment: datetime) -> int:
+    return round(moment.timestamp() * SECOND)
+
+
+def to_moment(instant: int) -> datetime:
+    return datetime.fromtimestamp(instant // SECOND, UTC)
+
+
+def inner_stamp() -> pl.Expr:
+    """The full stamp with which a program opened its own message."""
+    return pl.col("message").str.extract(_INNER_STAMP, 0)
+
+
+def offset_shown(hour: Hour, within: int, inner: str) -> int | None:
+    """The offset in seconds that makes a stamp with no zone agree with the inner stamp of its line, if any does."""
+    try:
+        instant = to_instant(datetime.fromisoformat(inner))
+    except ValueError:
+        return None
+    gap = min((starts[0] + within - instant for starts in _readings(hour, UTC, instant)), key=abs)
+    offset = round(gap / (15 * MINUTE)) * 15 * MINUTE
+    return offset // SECOND if abs(gap - offset) < 2 * MINUTE and abs(offset) <= 14 * HOUR else None
+
+
+def locate(hour: Hour, within: int, zone: tzinfo | None, *, beside: int, forward: bool, leeway: int) -> int:
+    """The start of the first such hour on from the instant `beside`, or up to `leeway` short of it."""
+    direction = 1 if forward else -1
+
+    def progress(start: int) -> int:
+        return direction * (start + within - beside)
+
+    days = [starts[::direction] for starts in _readings(hour, zone, beside)][::direction]
+    passes = next((starts for starts in days if progress(starts[-1]) >= -leeway), days[-1])
+    return next((start for start in passes if progress(start) >= -_DISORDER), passes[-1])
+
+
+def leeway_between(previous: Hour | None, hour: Hour) -> int:
+    """Stamps of one kind keep their order but for a clock step. One of another kind is merely near."""
+    alike = previous is not None and previous.year is None and bool(previous.month_day) == bool(hour.month_day)
+    if hour.month_day:
+        return 30 * DAY if alike else _HALF_A_YEAR
+    return 2 * HOUR if alike else 12 * HOUR
+
+
+def _readings(hour: Hour, usual: tzinfo | None, near: int) -> list[list[int]]:
+    """When the hour starts on each day that it may mean, in order: twice on the day when clocks go back."""
+    today = to_moment(near).date()
+    if hour.month_day is None:
+        days = [today + timedelta(days=step) for step in range(-2, 3)]
+    elif hour.year:
+        days = [date(hour.year, *hour.month_day)]
+    elif hour.month_day == (2, 29):
+        days = [date(year, 2, 29) for year in range(today.year - 8, today.year + 9) if isleap(year)]
+    else:
+        days = [date(today.year + step, *hour.month_day) for step in (-1, 0, 1)]
+    readings = []
+    for day in days:
+        wall = datetime.combine(day, time(hour.hour))
+        zone = next(iter(meanings(hour.zone, wall, usual)), usual) if hour.zone else usual
+        first, second = (to_instant(wall.replace(tzinfo=zone, fold=fold)) for fold in (0, 1))
+        readings.append([first, second] if second > first else [first])
+    return readings
+
+
+@dataclass
+class _Position:
+    """The last stamp that was placed."""
+
+    start: int
+    within: int = 0
+    hour: str | None = None
+    offset: int | None = None
+    """Shown by an inner stamp, in seconds."""
+    witnessed: bool = False
+    """Whether an inner stamp has been asked in this hour."""
+
+
+class Calendar:
+    """Walks through a source once for each hour that it spans."""
+
+    def __init__(self, dating: Dating, state: State | None) -> None:
+        self._dating = dating
+        self._at = _Position(**state) if state else _Position(dating.opening)
+
+    @property
+    def state(self) -> State:
+        return asdict(self._at)
+
+    def instants(self, lines: pl.DataFrame) -> pl.Series:
+        """Microseconds since 1970 for each line that has `hour` and `within`, and null for the others."""
+        stamps = lines.select("hour", "within", "message").with_row_index().drop_nulls("hour")
+        starts = pl.repeat(None, lines.height, dtype=pl.Int64, eager=True)
+        if stamps.is_empty():
+            return starts
+        turns = self._turns(stamps)
+        placed = [self._place(*turn) for turn in turns.drop("index").iter_rows()]
+        self._at.within = stamps["within"][-1]
+        return starts.scatter(turns["index"], placed).forward_fill() + lines["within"]
+
+    def _turns(self, stamps: pl.DataFrame) -> pl.DataFrame:
+        """The stamps that open a pass through an hour, and the first in each pass that has an inner stamp."""
+        before = pl.col("within").shift(fill_value=self._at.within)
+        step = pl.col("within") - before
+        steps_back = step > _DISORDER if self._dating.newest_first else step < -_DISORDER
+        opens = pl.col("hour").ne_missing(pl.col("hour").shift(fill_value=self._at.hour)) | steps_back
+        stamps = stamps.select("index", "hour", "within", "message", before=before, opens=opens)
+        wanted = pl.col("opens") | (pl.col("index") == stamps["index"][0])
+        if not self._dating.follows_inner_stamps:
+            return stamps.filter(wanted).with_columns(message=None)
+        stamps = stamps.with_columns(message=inner_stamp())
+        witnessed_pass = pl.when(pl.col("message").is_not_null()).then(pl.col("opens").cum_sum())
+        return stamps.filter(wanted | witnessed_pass.is_first_distinct())
+
+    def _place(self, text: str, within: int, inner: str | None, before: int, opens: bool) -> int:
+        at = self._at
+        hour = read_hour(text)
+        assert hour, "false stamps were removed"
+        offset = at.offset
+        at.witnessed &= not opens
+        if inner and not at.witnessed and not hour.zone:
+            at.witnessed = True
+            shown = offset_shown(hour, within, inner)
+            offset = offset if shown is None else shown
+        if opens or offset != at.offset:
+            at.offset = offset
+            at.start = self._start_of(hour, within, at.start + before)
+            at.hour = text
+        return at.start
+
+    def _start_of(self, hour: Hour, within: int, previous: int) -> int:
+        dating, at = self._dating, self._at
+        zone = dating.zone
+        if at.offset is not None and at.offset != offset_at(zone, to_moment(previous + HOUR)):
+            zone = fixed(at.offset)
+        leeway = leeway_between(read_hour(at.hour) if at.hour else None, hour)
+        start = locate(hour, within, zone, beside=previous, forward=not dating.newest_first, leeway=leeway)
+        if start - previous > _HALF_A_YEAR and start > dating.written + DAY:
+            # Not a leap into the future, but older lines after newer, as `cat syslog syslog.1` gives.
+            return locate(hour, within, zone, beside=previous, forward=False, leeway=0)
+        return start

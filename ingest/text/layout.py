@@ -1,0 +1,124 @@
+"""What the head of a source shows about all its lines, and the splitting of lines by it."""
+
+import re
+from dataclasses import dataclass
+
+import polars as pl
+
+from ..batch import Clock
+from .calendar import Dating
+from .dating import settle_dating
+from .decoration import is_decoration, says_no_entries
+from .folds import Wrap, find_wrap
+from .lines import read_lines
+from .margins import Margin, find_margin
+from .records import Records, find_records
+from .senders import Senders, find_senders
+from .stamps import DMESG, leading_stamp, with_times
+from .status import has_status, with_status
+
+_RAREST_STAMPS = 20
+"""With fewer than one stamp in this many lines, stamps are text that the lines quote, as in `journalctl -o cat`."""
+_JOURNALCTL_MODES = {
+    r"\[.*(?:>| )\]": "short-delta",
+    r"\[ *\d+\.": "short-monotonic",
+    r"\d{10}\.": "short-unix",
+    r"\S+ \d{4}-": "short-full",
+    r"\d{4}-.*\.\d{6}": "short-iso-precise",
+    r"\d{4}-": "short-iso",
+    r"<|\S+  \d ": "syslog",
+    r".*\.\d{6}": "short-precise",
+}
+
+
+@dataclass(frozen=True)
+class Layout:
+    format: str
+    margin: Margin
+    records: Records
+    senders: Senders
+    status: bool
+    stamped: bool
+    kernel_stamps: bool
+    """Whether a stamp of dmesg's with no sender after it means the kernel."""
+    priorities: bool
+    from_journalctl: bool
+    wrap: Wrap | None
+    dating: Dating | None
+
+    def split(self, chunk: bytes) -> pl.DataFrame:
+        """A row for each line, with its stamp, sender and message apart.
+
+        `leads` says that the line opens with its stamp, and `loose` that it has no prefix of its own at all.
+        """
+        lines = _with_stamps(self.margin.strip(read_lines(chunk)), self.records, self.status, stamped=self.stamped)
+        return _with_roles(self.senders.split(lines), from_journalctl=self.from_journalctl)
+
+
+def survey(head: bytes, clock: Clock) -> Layout:
+    lines = read_lines(head)
+    if lines.height > 1 and not head.endswith(b"\n") and len(head) > 1 << 16:
+        lines = lines.head(-1)
+    margin = find_margin(lines["text"])
+    bare = margin.strip(lines)
+    records, status = find_records(bare["text"]), has_status(bare["text"])
+    lines = _with_stamps(bare, records, status, stamped=True)
+    stamped = status or _is_stamped(lines)
+    if not stamped and lines["stamp"].is_not_null().any():
+        lines = _with_stamps(bare, records, status, stamped=False)
+    senders = find_senders(lines)
+    from_journalctl = senders.is_journal or status or says_no_entries(bare["text"])
+    lines = _with_roles(senders.split(lines), from_journalctl=from_journalctl)
+    leading = lines.filter("leads")
+    kernel_stamps = not senders.on_every_line and bool(leading["stamp"].str.contains(DMESG).any())
+    return Layout(
+        format="status" if status else _format(lines, margin, records, senders, kernel_stamps=kernel_stamps),
+        margin=margin,
+        records=records,
+        senders=senders,
+        status=status,
+        stamped=stamped,
+        kernel_stamps=kernel_stamps,
+        priorities=bool(leading["stamp"].str.starts_with("<").any()),
+        from_journalctl=from_journalctl,
+        wrap=find_wrap(lines),
+        dating=settle_dating(lines, clock) if stamped else None,
+    )
+
+
+def _with_stamps(lines: pl.DataFrame, records: Records, status: bool, *, stamped: bool) -> pl.DataFrame:
+    text, stamp, nothing = pl.col("text"), pl.col("stamp"), pl.lit(None, pl.String)
+    lines = lines.with_columns(stamp=leading_stamp(text) if stamped else nothing)
+    lines = lines.with_columns(leads=stamp.is_not_null())
+    if stamped and (records.json or records.led):
+        lines = lines.with_columns(stamp.fill_null(records.stamps(pl.when(stamp.is_null()).then(text))))
+    lines = with_times(lines).with_columns(pl.col("leads") & stamp.is_not_null())
+    lines = with_status(lines) if status else lines.with_columns(header=pl.lit(None, pl.UInt32), header_unit=nothing)
+    return lines.with_columns(message=text.str.strip_prefix(pl.when("leads").then(stamp).otherwise(pl.lit(""))))
+
+
+def _with_roles(lines: pl.DataFrame, *, from_journalctl: bool) -> pl.DataFrame:
+    unstamped = pl.col("stamp").is_null() | pl.col("header").is_not_null()
+    lines = lines.with_columns(loose=unstamped & pl.col("sender").is_null())
+    return lines.with_columns(decoration=is_decoration(pl.when("loose").then("text"), from_journalctl=from_journalctl))
+
+
+def _is_stamped(lines: pl.DataFrame) -> bool:
+    flush = lines.filter(pl.col("stamp").is_not_null() | pl.col("text").str.contains(r"^[^\s░-]"))["stamp"]
+    return flush.count() > 0 and (flush.head(3).count() > 0 or flush.count() * _RAREST_STAMPS >= len(flush))
+
+
+def _format(lines: pl.DataFrame, margin: Margin, records: Records, senders: Senders, *, kernel_stamps: bool) -> str:
+    if margin.docker_records:
+        return "docker"
+    content = lines.filter(~pl.col("decoration"))["text"]
+    if records.json and 2 * content.str.starts_with("{").sum() > len(content):
+        return "jsonl"
+    if lines["stamp"].count() == 0:
+        return "plain"
+    sent = lines.filter(pl.col("leads") & pl.col("sender").is_not_null())["stamp"]
+    if not senders.is_journal or 2 * len(sent) < lines["leads"].sum():
+        return "dmesg" if kernel_stamps else "log"
+    if senders.names_units:
+        return "with-unit"
+    return next((mode for pattern, mode in _JOURNALCTL_MODES.items() if re.match(pattern, sent[0].lstrip())), "short")

@@ -1,0 +1,46 @@
+"""Bytes to lines of plain text."""
+
+import polars as pl
+
+_COLOUR = "|".join(
+    (
+        r"\x1b\]8;;[^\x1b]*\x1b\\\[🡕\]\x1b\]8;;\x1b\\ ",  # journalctl's link to a manual page
+        r"\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)",
+        r"\x1b\[[0-?]*[ -/]*[@-~]",
+        r"#033\[[0-9;]*m",  # as rsyslog escapes it
+    )
+)
+
+
+def read_lines(chunk: bytes) -> pl.DataFrame:
+    """A row for each line: `text`, without colour or line end."""
+    # The empty first line keeps polars from taking text that starts with x^ for zlib.
+    lines = pl.read_csv(
+        b"\n" + chunk,
+        has_header=False,
+        separator="\n",
+        quote_char=None,
+        encoding="utf8-lossy",
+        schema={"text": pl.String},
+    )
+    text = pl.col("text").fill_null("")
+    if b"\x1b" in chunk or (b"#" in chunk and b"#033[" in chunk):
+        text = text.str.replace_all(_COLOUR, "")
+    if b"\r" in chunk:
+        text = text.str.strip_chars_end("\r")
+    if b"\0" in chunk:
+        # A crash leaves a run of NULs in a syslog file, and the next line is written straight after it.
+        text = text.str.strip_chars_start("\0")
+    return lines.slice(1).select(text).rechunk()
+
+
+def start_of_last(chunk: bytes, count: int) -> int:
+    """Where the last `count` lines begin, in a chunk that ends with a newline."""
+    position = len(chunk)
+    for _ in range(count):
+        position = chunk.rfind(b"\n", 0, position - 1) + 1 if position else 0
+    return position
+
+
+def indentation(text: pl.Expr) -> pl.Expr:
+    return text.str.len_bytes() - text.str.strip_chars_start(" \t").str.len_bytes()

@@ -1,0 +1,125 @@
+"""What a paste or a container runtime puts to the left of every line."""
+
+import re
+from dataclasses import dataclass
+
+import polars as pl
+
+from .decoration import PROMPT
+
+_QUOTE = r"^ {0,8}>(?: ?>)* ?"
+_GUTTERS = (
+    r"^[\w./-]*(?:\.log|\.txt|/[\w-]+|syslog|messages)(?:\.[0-9]+)?(?:\.gz)?(?::[0-9]+:|-[0-9]+-|:)",  # grep -H
+    r"^[0-9]+[:-]",  # grep -n
+    r"^ *[0-9]+\t",  # cat -n
+    r"^(?:kern|user|daemon|syslog) *:[a-z]+ *: ",  # dmesg -x
+)
+_CONTAINER = r"^(?:[A-Za-z0-9][\w.-]* +\||\[pod/[\w.-]+/[\w.-]+\])(?: |$)"
+_CONTAINER_NAME = r"^(?:\[pod/[^/]+/)?([\w.-]+)"
+_DOCKER_RECORD = '{"log":"'
+_OPENS_WITH_STAMP = re.compile(
+    r"[ \t]*(?:\[ *\d+\.\d+\]|\[?(?:[^\W\d]+\.? +){0,2}(?:\d\d? |\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d?:\d\d:\d\d)"
+)
+_NUMBERED = re.compile(r" *\d+ +")
+_SAMPLE_LINES = 300
+_SAMPLE_CHARACTERS = 200
+
+
+@dataclass(frozen=True)
+class Margin:
+    patterns: tuple[str, ...] = ()
+    """Removed in turn, from each line that has them."""
+    numbered: str | None = None
+    """Matches an editor's line number. A line without one was wrapped."""
+    containers: bool = False
+    cut_name: tuple[str, str] | None = None
+    """The first line's container, where the paste began in the middle of its name, and the whole name."""
+    docker_records: bool = False
+
+    def strip(self, lines: pl.DataFrame) -> pl.DataFrame:
+        """Take the margin off `text`. Adds `service`, and the `width` and `unnumbered` of the line as it stood."""
+        text = pl.col("text")
+        if self.docker_records:
+            record = pl.when(text.str.starts_with(_DOCKER_RECORD)).then(text)
+            logged = record.str.json_path_match("$.log").str.strip_chars_end("\r\n")
+            unwrapped = pl.concat_str(record.str.json_path_match("$.time"), logged, separator=" ")
+            lines = lines.select(text=pl.coalesce(unwrapped, text))
+        lines = lines.with_columns(as_given=text, service=pl.lit(None, pl.String), unnumbered=False)
+        for pattern in self.patterns:
+            if pattern == self.numbered:
+                lines = lines.with_columns(unnumbered=text.str.contains(pattern) & ~text.str.contains(r"^ *[0-9]"))
+            lines = lines.with_columns(text.str.strip_prefix(text.str.extract(pattern, 0).fill_null("")))
+        return self._strip_containers(lines) if self.containers else lines
+
+    def _strip_containers(self, lines: pl.DataFrame) -> pl.DataFrame:
+        lines = lines.with_columns(service=pl.col("text").str.extract(_CONTAINER, 0))
+        names = lines.select(pl.col("service").unique()).with_columns(
+            name=pl.col("service").str.extract(_CONTAINER_NAME).replace(dict([self.cut_name] if self.cut_name else []))
+        )
+        return lines.with_columns(
+            pl.col("text").str.strip_prefix(pl.col("service").fill_null("")),
+            pl.col("service").replace(names["service"], names["name"]),
+        )
+
+
+def find_margin(head: pl.Series) -> Margin:
+    sample = [line[:_SAMPLE_CHARACTERS] for line in head.head(_SAMPLE_LINES) if not line.lstrip().startswith("```")]
+    if any(line.startswith(_DOCKER_RECORD) for line in sample):
+        return Margin(docker_records=True)
+    patterns = []
+
+    def strip(pattern: str) -> None:
+        patterns.append(pattern)
+        sample[:] = [re.sub(pattern, "", line, count=1) for line in sample]
+
+    if _precedes_a_stamp(_QUOTE, sample) or _is_usual(_QUOTE, sample):
+        strip(_QUOTE)
+    for gutter in _GUTTERS:
+        if _precedes_a_stamp(gutter, sample) and _is_usual(gutter, sample):
+            strip(gutter)
+    if numbered := _number_gutter(sample):
+        strip(numbered)
+    if indent := _common_indent(sample):
+        strip(rf"^[ \t]{{1,{indent}}}")
+    names = [found[1] for line in sample if re.match(_CONTAINER, line) and (found := re.match(_CONTAINER_NAME, line))]
+    containers = _precedes_a_stamp(_CONTAINER, sample) or _is_usual(_CONTAINER, sample)
+    whole = next((name for name in names[1:] if name.endswith(names[0])), None)
+    cut_name = (names[0], whole) if whole and names.count(names[0]) == 1 else None
+    return Margin(tuple(patterns), numbered, containers, cut_name)
+
+
+def _after(pattern: str, sample: list[str]) -> list[str]:
+    """What follows the pattern, on lines that do not open with a stamp as they are."""
+    matches = filter(None, map(re.compile(pattern).match, sample))
+    return [found.string[found.end() :] for found in matches if not _OPENS_WITH_STAMP.match(found.string)]
+
+
+def _precedes_a_stamp(pattern: str, sample: list[str]) -> bool:
+    return any(map(_OPENS_WITH_STAMP.match, _after(pattern, sample)))
+
+
+def _is_usual(pattern: str, sample: list[str]) -> bool:
+    having = len(_after(pattern, sample))
+    return having > 0 and 2 * having >= sum(bool(line.strip()) for line in sample)
+
+
+def _number_gutter(sample: list[str]) -> str | None:
+    """The pattern of a column of rising line numbers, if stamps follow it."""
+    numbers = [
+        found[0]
+        for line in sample
+        if (found := _NUMBERED.match(line)) and _OPENS_WITH_STAMP.match(line, found.end()) and len(found[0]) < 10
+    ]
+    values = [int(number) for number in numbers]
+    if len(values) < 2 or values != sorted(set(values)):
+        return None
+    return f"^[ 0-9]{{{min(map(len, numbers)) - 1}}}[ 0-9]"
+
+
+def _common_indent(sample: list[str]) -> int:
+    """The indentation of the block as a whole, which a title or a prompt above it need not share."""
+    block = [line for line in sample if _OPENS_WITH_STAMP.match(line)]
+    if not block or not any(map(_OPENS_WITH_STAMP.match, [line for line in sample if line.strip()][:20])):
+        titled = len(sample) > 2 and not sample[1].strip() and not sample[0].startswith((" ", "\t"))
+        block = [line for line in sample[titled:] if line.strip() and not re.match(PROMPT, line)]
+    return min((len(line) - len(line.lstrip(" \t")) for line in block), default=0)

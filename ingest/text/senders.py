@@ -1,0 +1,146 @@
+"""The `host identifier[pid]: ` between a stamp and its message.
+
+Plenty of messages open with a word or two and a colon, so a prefix is only believed as far as the head of the
+source bears it out.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import polars as pl
+
+UNIT_NAME = r"[\w:.@\\-]+\.(?:service|scope|socket|target|timer|mount|automount|swap|path|slice|device)"
+
+_HOST = r"(?:[A-Za-z0-9_<*][A-Za-z0-9_.<>*-]*|\[(?i:redacted|host[a-z]*)\])"
+_PID = r"\[(?:[0-9]{1,10}|[xX*.…]+|<[a-z-]+>|PID|pid)\]"
+_NAME = r"[A-Za-z0-9_(/.][^ :\[]*"
+_ANY_NAME = rf"(?:[^ ]*|(?:[^ ]*[^ :] ){{1,3}}[^ ]+{_PID})"
+_MANAGER = rf"(?:systemd[a-z-]*|\([a-z-]+\)){_PID}"
+# A small number in brackets is more often an index, as in `bindings[0]: Invalid input`.
+_SURE = rf"{_MANAGER}|systemd|kernel|{_NAME}\[[1-9][0-9]{{2,9}}\]"
+_END = ":(?: |$)"
+_RFC_5424 = r"^[^ ]+ [^ ]+ [^ ]+ [^ ]+ (?:- \ufeff?|-$)?"
+_CONTAINER_STREAM = "std(?:out|err) [FP](?: |$)"
+_KERNEL_ON_A_PROCESS = r"^[^:]*\[[0-9]+\]: (?:segfault at|unhandled |potentially unexpected)"
+_LEVELS = {"trace", "debug", "info", "notice", "warn", "warning", "err", "error", "fatal", "critical"}
+_SYSLOG_STAMP = re.compile(r" *(?:<\d+>)?\S+ +\d\d? \d\d:\d\d:\d\d(?:\.\d+)? $|\S+ [\d-]{10} [\d:]{8} \S+ $")
+_SAMPLE_LINES = 400
+_SAMPLE_CHARACTERS = 160
+
+
+@dataclass(frozen=True)
+class Senders:
+    hosts: tuple[str, ...] = ()
+    on_every_line: bool = False
+    """Whether each stamp is followed by a sender, so that unknown hosts and odd names can be believed."""
+    rfc_5424: bool = False
+    names_units: bool = False
+
+    @property
+    def is_journal(self) -> bool:
+        return self.on_every_line or bool(self.hosts)
+
+    def split(self, lines: pl.DataFrame) -> pl.DataFrame:
+        """Move the sender out of `message`, into `host`, `identifier`, `pid` and `unit`. `sender` is its text."""
+        message, stamped = pl.col("message"), pl.col("leads")
+        if not (self.on_every_line and self.hosts):
+            message = pl.when(~message.str.contains(_KERNEL_ON_A_PROCESS)).then(message)
+        sender = pl.when(stamped).then(message).str.extract(self._after_a_stamp(), 0)
+        if not lines["leads"].all():
+            sender = sender.fill_null(pl.when(~stamped).then(message).str.extract(self._anywhere(), 0))
+        lines = lines.with_columns(sender=sender)
+        senders = self._read(lines["sender"].unique().drop_nulls())
+        rows = lines["sender"].cast(pl.Enum(senders["sender"])).to_physical().cast(pl.UInt32)
+        lines = lines.with_columns(pl.col("message").str.strip_prefix(pl.col("sender").fill_null("")))
+        return lines.hstack(senders.drop("sender").select(pl.all().gather(rows)))
+
+    def _known_host(self) -> str:
+        return "(?:" + "|".join(map(pl.escape_regex, self.hosts)) + ")"
+
+    def _anywhere(self) -> str:
+        known = f"{self._known_host()} {_NAME}(?:{_PID})?|" if self.hosts else ""
+        return f"^(?:{known}{_SURE}){_END}"
+
+    def _after_a_stamp(self) -> str:
+        if self.rfc_5424:
+            return _RFC_5424
+        if not self.hosts:
+            return f"^{_ANY_NAME}{_END}" if self.on_every_line else f"^(?:(?:{_SURE}){_END}|{_CONTAINER_STREAM})"
+        host = _HOST if self.on_every_line else self._known_host()
+        return f"^(?:(?:{host} {_ANY_NAME}|{_HOST} {_MANAGER}|{_SURE}){_END}|{self._known_host()} )"
+
+    def _read(self, senders: pl.Series) -> pl.DataFrame:
+        """A row for each distinct sender."""
+        host = "(?:(?P<host>[^ ]*[^ :]) )?" if self.hosts else "(?P<host>)"
+        pattern = rf"^{host}(?:(?P<identifier>.*?)(?:\[(?P<pid>[0-9]+)\]|{_PID})?: ?)?$"
+        if self.rfc_5424:
+            pattern = r"^(?:-|(?P<host>[^ ]+)) (?:-|(?P<identifier>[^ ]+)) (?P<pid>[^ ]+) "
+        parts = senders.str.extract_groups(pattern).struct.unnest()
+        name, unit = pl.col("identifier"), pl.lit(None, pl.String)
+        if self.names_units:
+            # A user's unit is printed as user@1000.service/name.service.
+            named = name.str.extract(f"(?:^|/)({UNIT_NAME})$")
+            is_manager = named.str.contains(r"^(?:init\.scope|user@[0-9]+\.service)$")
+            unit = pl.when(~is_manager).then(named)
+            name = pl.when(is_manager).then(pl.lit("systemd")).otherwise(named.str.replace(r"(?:@.*|\.\w+)$", ""))
+            name = name.fill_null(pl.col("identifier"))
+        return parts.select(
+            sender=senders,
+            host=pl.when(pl.col("host") != "").then("host"),
+            identifier=pl.when(name != "").then(name),
+            pid=pl.col("pid").cast(pl.Int64, strict=False),
+            unit=unit,
+        )
+
+
+def find_senders(head: pl.DataFrame) -> Senders:
+    """Learn from `message`, which still opens with the sender, and from `stamp` where it `leads` the line."""
+    rows = head.head(_SAMPLE_LINES).select(
+        pl.when("leads").then("stamp"), pl.col("message").str.head(_SAMPLE_CHARACTERS)
+    )
+    lines = [(stamp, "" if re.match(_KERNEL_ON_A_PROCESS, text) else text) for stamp, text in rows.iter_rows()]
+    stamped = [(stamp, text) for stamp, text in lines if stamp]
+    if stamped and all(re.match(r" *<\d+>1 ", stamp) for stamp, _ in stamped):
+        return Senders(on_every_line=True, rfc_5424=True)
+    texts = [text for _, text in stamped]
+    units = _count(rf"(?:{_HOST} )?(?:\S+/)?{UNIT_NAME}{_PID}{_END}", texts)
+    names_units = units > 0 and 2 * units > _count(rf"(?:{_HOST} )?\S+{_PID}{_END}", texts)
+    hosts = _hosts(lines)
+    if hosts:
+        prefix = re.compile(rf"({_HOST}) {_ANY_NAME}{_END}")
+        usual = 2 * sum(text.partition(" ")[0] in hosts for text in texts) > len(texts)
+        alike = len({len(stamp) for stamp, _ in stamped}) == 1
+        return Senders(hosts, usual and alike and all(map(prefix.match, texts)), names_units=names_units)
+    sure = _count(rf"(?:{_NAME}{_PID}|kernel){_END}", texts)
+    on_every_line = 2 * sure > len(texts) and _count(_ANY_NAME + _END, texts) == len(texts)
+    return Senders((), on_every_line, names_units=names_units)
+
+
+def _count(pattern: str, texts: list[str]) -> int:
+    return sum(map(bool, map(re.compile(pattern).match, texts)))
+
+
+def _hosts(lines: list[tuple[str | None, str]]) -> tuple[str, ...]:
+    prefix = re.compile(rf"({_HOST}) ({_NAME})({_PID})?{_END}")
+    manager = re.compile(_MANAGER)
+    stamped = sum(stamp is not None for stamp, _ in lines)
+    hosts: dict[str, None] = {}
+    with_pid: Counter[str] = Counter()
+    likely: Counter[str] = Counter()
+    for stamp, text in lines:
+        found = prefix.match(text)
+        if not found or found[1].lower() in _LEVELS:
+            continue
+        host, name, pid = found.groups()
+        by_syslog = bool(stamp and _SYSLOG_STAMP.match(stamp))
+        if manager.fullmatch(name + (pid or "")) or (by_syslog and (pid or name == "kernel")):
+            hosts[host] = None
+        elif stamp:
+            with_pid[host] += bool(pid or name == "kernel")
+            looks_like_a_machine = "[" not in stamp and re.fullmatch(r"[a-z][a-z.-]*[0-9][\w.-]*", host)
+            likely[host] += name[0].islower() and bool(by_syslog or looks_like_a_machine)
+    sent = with_pid.total()
+    hosts |= {host: None for host, count in with_pid.items() if count and 2 * sent >= stamped}
+    hosts |= {host: None for host, count in likely.items() if count and count == stamped}
+    return tuple(hosts)

@@ -1,0 +1,140 @@
+"""The stamp that opens a line: finding it, and splitting it into an hour and the time within that hour.
+
+Only the hour needs a calendar, and a log has few distinct hours, so Python reads those and polars does the rest.
+"""
+
+import re
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+
+import polars as pl
+
+from .months import month_number
+
+SECOND = 1_000_000
+
+_LETTER = r"[^\x00-@\[-`{-\x7f]"
+_WEEKDAY = r"(?:[A-Za-z][a-z]{1,2}\.?|[A-Za-z]?[^\x00-\x7f]+[a-z]?\.?)"
+_MONTH = rf"(?:{_LETTER}+\.?|[0-9]{{1,2}}[^\x00-\x7f])"
+_DAY = "[0-9]{1,2}"
+_YEAR = "(?:19|20)[0-9]{2}"
+_DATE = rf"{_YEAR}[-/.][0-9]{{2}}[-/.][0-9]{{2}}"
+# People mask a fraction with x.
+_CLOCK = r"[0-9]{1,2}:[0-5][0-9]:[0-6][0-9](?:[.,][0-9x]+)?(?:[ \u202f]?[AP]M)?"
+_HOURS = "[+-](?:0[0-9]|1[0-4])"
+_ANY_ZONE = rf"(?:[A-Z]{{1,4}}T|UTC|MSK|WIB|WITA|{_HOURS}(?:[0-5][0-9])?)"
+# Where a zone is optional, a word in capitals is as likely to be GET or BOOT.
+_ZONE = rf"(?:Z|{_HOURS}| ?{_HOURS}:?[0-5][0-9](?: UTC)?| (?:UTC|GMT|[CEW]ES?T|[CEMP][DS]T))"
+
+FULL = rf"{_WEEKDAY} {_DATE} {_CLOCK} {_ANY_ZONE}"
+"""As systemd prints a time: Tue 2026-05-05 10:00:00 CEST."""
+DATED = "|".join(
+    (
+        FULL,
+        rf"{_DATE}[T _]{_CLOCK}{_ZONE}?",
+        rf"{_WEEKDAY} +{_MONTH} +{_DAY} {_CLOCK}(?: {_ANY_ZONE})? {_YEAR}",
+        rf"(?:{_WEEKDAY},? )?{_DAY}[ -]{_MONTH}[ -]{_YEAR} {_CLOCK}{_ZONE}?",
+        rf"(?:{_WEEKDAY} )?{_MONTH} +{_DAY}(?:,? {_YEAR})?,? {_CLOCK}{_ZONE}?",
+        rf"{_DAY}[./]{_DAY}[./]{_YEAR},? {_CLOCK}{_ZONE}?",
+    )
+)
+_WALL = rf"\[?(?:{DATED}|{_CLOCK}{_ZONE}?)(?:\]:? ?|:?[ \t](?:\| )?|:?$)"
+_MONOTONIC = r"\[ *[0-9]{1,10}\.[0-9]{3,9}(?: +<[ 0-9.*]+>| +)?\](?:\[ *[TC][0-9]+\])? ?"
+_UNIX = r"1[0-9]{9}\.[0-9]{6} "
+# A stamp that is indented further is quoted in the entry above.
+_STAMP = rf"^[ \t]{{0,8}}(?:<[0-9]{{1,3}}>(?:1 )?)?(?:{_WALL}|{_MONOTONIC}|{_UNIX})"
+
+DMESG = (
+    r"^\s*(?:<[0-9]+>)?(?:\[ *[0-9]+\.[0-9]"
+    r"|\[[^ 0-9]+ +[^ ]+ +[0-9]+ [0-9:]{8} [0-9]{4}\]"
+    r"|[0-9-]{10}T[0-9:]{8},[0-9]{6}[+-])"
+)
+"""The stamps of dmesg: plain, -T and --time-format iso."""
+
+_DATE_PARTS = (
+    r"(?P<year>\d{4})[-/.](?P<month>\d\d)[-/.](?P<day>\d\d)",
+    r"(?P<day>\d+)\.(?P<month>\d+)\.(?P<year>\d{4})",
+    r"(?P<month>\d+)/(?P<day>\d+)/(?P<year>\d{4})",
+    r"(?P<day>\d+)[ -](?P<month>[^ -]+)[ -](?P<year>\d{4}) $",
+    r"(?P<month>[^\s\[>]+) +(?P<day>\d\d?)(?:,? (?P<year>\d{4}))?,? $",
+)
+_AFTER_CLOCK = re.compile(r"(?:\s?(?P<half>[AP]M))?(?: ?(?P<zone>[A-Z]+|[+-]\d\d(?::?\d\d)?))?(?: (?P<year>\d{4}))?")
+_LEAP_YEAR = 2000
+
+
+@dataclass(frozen=True)
+class Hour:
+    """What a stamp says besides its minutes and seconds."""
+
+    hour: int
+    zone: str | None = None
+    year: int | None = None
+    month_day: tuple[int, int] | None = None
+
+
+@lru_cache(maxsize=4096)
+def read_hour(text: str) -> Hour | None:
+    """Read a value of the column `hour`. None if it only looks like a time."""
+    before, _, after = text.partition(":")
+    date = before.rstrip("0123456789")
+    hour = int(before[len(date) :])
+    tail = _AFTER_CLOCK.match(after)
+    assert tail, "every part is optional"
+    if tail["half"]:
+        hour = hour % 12 + (12 if tail["half"] == "PM" else 0)
+    if hour > 23:
+        return None
+    parts = next(filter(None, (re.search(pattern, date) for pattern in _DATE_PARTS)), None)
+    if parts is None:
+        return Hour(hour, tail["zone"])
+    month = int(parts["month"]) if parts["month"].isdecimal() else month_number(parts["month"])
+    day = int(parts["day"])
+    year = int(parts["year"] or tail["year"] or 0) or None
+    if month is None:
+        return None
+    if month > 12 and not re.search(r"\d{4}[-/.]", date):
+        month, day = day, month
+    try:
+        datetime(year or _LEAP_YEAR, month, day)
+    except ValueError:
+        return None
+    return Hour(hour, tail["zone"], year, (month, day))
+
+
+def leading_stamp(text: pl.Expr) -> pl.Expr:
+    """The stamp with its brackets and the space after it."""
+    return text.str.extract(_STAMP, 0)
+
+
+def with_times(lines: pl.DataFrame) -> pl.DataFrame:
+    """Read `stamp` into `hour` and `within`, or `epoch`, or `monotonic`. A stamp that is no time becomes null."""
+    lines = lines.hstack(_split_clocks(lines["stamp"]))
+    false_hours = [hour for hour in lines["hour"].unique().drop_nulls() if read_hour(hour) is None]
+    if false_hours:
+        lines = lines.with_columns(pl.when(~pl.col("hour").is_in(false_hours)).then("stamp").alias("stamp"))
+        return with_times(lines.drop("hour", "within"))
+    if lines["hour"].null_count() == lines["stamp"].null_count():
+        return lines.with_columns(epoch=pl.lit(None, pl.Int64), monotonic=pl.lit(None, pl.Int64))
+    counter = pl.when(pl.col("hour").is_null()).then("stamp")
+    since_boot = counter.str.contains("[", literal=True)
+    number = counter.str.extract(r"[0-9]+\.[0-9]+|[0-9]{10,}", 0).cast(pl.Float64)
+    # Seconds, milliseconds, microseconds or nanoseconds: only one of them gives a date in our time.
+    scale = pl.lit(1000.0).pow(2 - ((number.log10() - 8) / 3).floor())
+    return lines.with_columns(
+        epoch=pl.when(~since_boot).then(number * scale).round().cast(pl.Int64),
+        monotonic=pl.when(since_boot).then(number * SECOND).round().cast(pl.Int64),
+    )
+
+
+def _split_clocks(stamps: pl.Series) -> pl.DataFrame:
+    parts = stamps.str.splitn(":", 3).struct.rename_fields(["before", "minute", "rest"]).struct.unnest()
+    parts = parts.with_columns(after=pl.col("rest").str.strip_chars_start("0123456789.,x"))
+    written = parts["rest"].str.strip_suffix(parts["after"])
+    seconds = written.cast(pl.Float64, strict=False)
+    if seconds.null_count() > written.null_count():
+        seconds = written.str.replace(",", ".", literal=True).str.replace_all("x", "0", literal=True).cast(pl.Float64)
+    return parts.select(
+        hour=pl.concat_str("before", "after", separator=":"),
+        within=pl.col("minute").cast(pl.Int64) * (60 * SECOND) + (pl.lit(seconds) * SECOND + 0.5).cast(pl.Int64),
+    )
