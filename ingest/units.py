@@ -2,12 +2,15 @@
 
 import polars as pl
 
-from .openclaw.console import PROGRAM, UNIT
+from ..store.frames import Connection, fetch_frame, registered
+from .openclaw.console import DESCRIPTION, PROGRAM, UNIT
+from .systemd import JOB_RESULT
 
 MAX_NAMED = 1000
 """How many services are remembered from one batch to the next."""
 
 _SERVICE = pl.col("inferred_unit")
+_TEXT = pl.col("text")
 _HOST = pl.col("host").fill_null("")
 # A service is known by its unit's stem, but the gateway, which logs as `node`, by its dialect.
 _NAME_OF_UNIT = (
@@ -38,3 +41,78 @@ def with_named_units(lines: pl.DataFrame, earlier: list[list[object]]) -> tuple[
     )
     latest = named.unique(["host", "name"], keep="last", maintain_order=True).tail(MAX_NAMED)
     return lines.with_columns(_SERVICE.fill_null(units["named"])), [list(row) for row in latest.rows()]
+
+
+def complete_units(db: Connection, first_new_id: int) -> None:
+    """Give stored lines the units that only later lines, or only a pair of lines, tell."""
+    of_manager = "program = 'systemd' AND unit IS NULL AND part_of IS NULL"
+    # A journal's own entries lack a unit only where they are about none.
+    in_text = f"{of_manager} AND seqnum IS NULL"
+    if not db.execute(f"SELECT 1 FROM stored.lines WHERE id >= {first_new_id} AND {in_text} LIMIT 1").fetchall():
+        return
+    # Login sessions are most of what a manager logs, and none of them is a service.
+    query = f"""
+        SELECT id, coalesce(host, '') AS host, pid, epoch(ts) AS t, inferred_unit,
+            left(coalesce(text, substr(message, text_start + 1)), 300) AS text
+        FROM stored.lines
+        WHERE {in_text} AND NOT regexp_matches(message, 'Session [0-9c]+ of|session-[0-9c]+[.]scope')
+    """
+    lines = fetch_frame(db, query).lazy().sort("host", "pid", "id")
+    services = (
+        lines.filter(_SERVICE.str.ends_with(".service") & _TEXT.str.contains(_SERVICE, literal=True))
+        .select("id", "host", name=_NAME_OF_UNIT, named=_SERVICE)
+        .sort("id")
+        .unique(["host", "name"], keep="first")
+    )
+    first_named, described = pl.collect_all([services, _described_units(lines, services)])
+    with registered(db, first_named=first_named, described=described):
+        if described.height:
+            db.execute("UPDATE stored.lines l SET inferred_unit = d.named FROM described d WHERE l.id = d.id")
+        db.execute(f"""
+            UPDATE stored.lines l SET inferred_unit = n.named FROM first_named n
+            WHERE l.unit IS NULL AND l.inferred_unit IS NULL AND l.program IS DISTINCT FROM 'systemd'
+                AND n.id >= {first_new_id} AND l.id < n.id AND coalesce(l.host, '') = n.host
+                AND CASE WHEN l.program = '{PROGRAM}' THEN l.program ELSE lower(l.identifier) END = n.name
+        """)
+
+
+def _described_units(lines: pl.LazyFrame, services: pl.LazyFrame) -> pl.LazyFrame:
+    """Units for the lines in which an older manager calls one by its description alone: `Stopped Web Server.`"""
+    description = pl.col("description")
+
+    def beside(steps: int, words: str) -> pl.Expr:
+        same = (pl.col("host") == pl.col("host").shift(steps)) & pl.col("pid").eq_missing(pl.col("pid").shift(steps))
+        at_once = (pl.col("t").diff(steps).abs() <= 1).fill_null(True)
+        return pl.when(same & at_once & _TEXT.shift(steps).str.contains(words)).then(_SERVICE.shift(steps))
+
+    # The manager logs a job's result next to the reason, which names the unit.
+    paired = (
+        pl.when(_TEXT.str.starts_with("Failed to start "))
+        .then(
+            pl.coalesce(
+                beside(1, "Failed with result|repeated too quickly|exited,? .*status=[1-9]"),
+                beside(-1, "entered failed state"),
+            )
+        )
+        .when(_TEXT.str.starts_with("Stopped "))
+        .then(beside(1, "[Ss]cheduled restart job|scheduling restart"))
+    )
+    nameless = ~_TEXT.str.contains(_SERVICE, literal=True).fill_null(False)
+    jobs = lines.with_columns(
+        description=pl.when(nameless).then(_TEXT).str.extract(rf"^{JOB_RESULT} (.+?)\.*$"), paired=paired
+    ).filter(description.is_not_null())
+    name = (
+        pl.when(description.str.contains(DESCRIPTION)).then(pl.lit(PROGRAM)).otherwise(description.str.to_lowercase())
+    )
+    return (
+        jobs.with_columns(name=name)
+        .join(services.drop("id"), on=["host", "name"], how="left")
+        .sort("id")
+        .select(
+            "id",
+            _SERVICE,
+            named=pl.coalesce("paired", pl.col("paired").drop_nulls().first().over("host", description), "named"),
+        )
+        .filter(pl.col("named").is_not_null() & pl.col("named").ne_missing(_SERVICE))
+        .drop("inferred_unit")
+    )

@@ -8,6 +8,7 @@ from ..levels import LEVEL
 PROGRAM = "openclaw"
 NAMES = "openclaw|clawdbot|moltbot|tinkerclaw"
 UNIT = rf"^(?:{NAMES})(?:-(?:[a-z0-9-]+-)?gateway[a-z0-9_-]*)?(?:@[^.]+)?\.service$"
+DESCRIPTION = r"^(?:OpenClaw|Clawdbot|Moltbot) Gateway"
 CHANNELS = (
     "a2a bluebubbles buzz clickclack dingtalk discord feishu googlechat imessage irc line matrix mattermost msteams "
     "nextcloud-talk nostr qqbot raft reef signal slack sms synology-chat telegram tlon twitch webchat wechat wecom "

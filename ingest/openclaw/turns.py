@@ -1,0 +1,147 @@
+"""Which of the gateway's lines belong to one turn."""
+
+import polars as pl
+
+from ..grouping import answers, before, close_behind, edges_back, merged
+from .steps import Step
+
+BURST_SECONDS = 2
+"""The longest pause between two of the lines that end an attempt."""
+ATTEMPT_SECONDS = 900
+"""The longest that an attempt is waited for."""
+START_SECONDS = 5
+"""The longest pause between two signs of the start of one turn."""
+AGE_SECONDS = 20
+"""How far a session's stated age may be from the age of its turn."""
+
+_STEP, _GROUP, _ROW = pl.col("step"), pl.col("group"), pl.col("row")
+_RUN, _T = pl.col("run_id"), pl.col("t")
+
+
+def with_turns(clues: pl.DataFrame) -> pl.DataFrame:
+    """Add `group`, equal for the lines of one turn."""
+    rows = clues.with_columns(group=pl.when(_RUN.is_null()).then(_ROW).otherwise(_ROW.min().over("process", _RUN)))
+    present = set(rows["step"].unique())
+    stages = (
+        {_bursts: Step.ending(), _workers: {Step.WORKER_START, Step.WORKER_NOTE, Step.WORKER_EXIT}},
+        {_fallbacks: {Step.FALLBACK}, _idle_retries: {Step.IDLE_RETRY}, _stuck_repeats: {Step.STUCK}},
+        {_in_flight: Step.asides(), _stuck_turns: {Step.STUCK}},
+    )
+    for stage in stages:
+        if edges := [link(rows.lazy()) for link, steps in stage.items() if steps & present]:
+            rows = merged(rows, pl.concat(edges).collect())
+    return rows
+
+
+def _workers(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """The bridge starts a worker's turn right after the runner's attempt, and names the worker until it ends."""
+    started = answers(rows, _STEP == Step.ATTEMPT, _STEP == Step.WORKER_START, START_SECONDS)
+    of_workers = rows.filter(pl.col("worker").is_not_null()).sort("process", "worker", "row")
+    # After a result the worker idles, until it is reaped or given another turn.
+    goes_on = (_STEP != Step.WORKER_START) & ~before("step").is_in(
+        [Step.WORKER_EXIT, Step.WORKER_DONE, Step.WORKER_FAILED]
+    )
+    return pl.concat([started, edges_back(of_workers, goes_on & close_behind(ATTEMPT_SECONDS, "worker"))])
+
+
+def _bursts(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """A failing attempt logs its last lines at once and in a fixed order."""
+    ending = rows.filter(_STEP.is_in(Step.ending()))
+    follows = (
+        close_behind(BURST_SECONDS)
+        & (before("step") < _STEP)
+        & (pl.col("session") == before("session")).fill_null(True)
+    )
+    # Another turn stopped short of this step just before, so this line may be that one's.
+    rival = (
+        close_behind(BURST_SECONDS, steps=2)
+        & (before("step", 2) >= before("step"))
+        & (before("step", 2) < _STEP)
+        & (before("group", 2) != before("group"))
+    )
+    # The retries of other turns may fall between the last lines, so those are first read without them.
+    last = ending.filter(_STEP >= Step.FAILOVER)
+    first = (_STEP <= Step.FAILOVER) | ~close_behind(BURST_SECONDS) | (before("step") < Step.FAILOVER)
+    return pl.concat([edges_back(last, follows & ~rival), edges_back(ending, first & follows & ~rival)])
+
+
+def _fallbacks(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """A fallback decision names the next model, and the next attempt's lines name theirs."""
+    asking = rows.filter((_STEP == Step.FALLBACK) & pl.col("next_model").is_not_null())
+    asking = asking.with_columns(model="next_model", asking=True)
+    decided = rows.filter(_STEP.is_in([Step.FALLBACK, Step.FALLBACK_DONE]) & pl.col("is_fallback"))
+    # A paste may end before the next decision.
+    failed = rows.filter(_STEP.is_in([Step.RUN_FAILED, Step.FAILOVER]) & _RUN.is_not_null())
+    return pl.concat(
+        answers(
+            pl.concat([answering.with_columns(asking=False), asking]).sort("row", "asking"),
+            pl.col("asking"),
+            ~pl.col("asking"),
+            seconds,
+            "model",
+        )
+        for answering, seconds in ((decided, ATTEMPT_SECONDS), (failed, START_SECONDS))
+    )
+
+
+def _idle_retries(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """The one retry after an idle timeout, and the failover when that times out too."""
+    timed_out = (_STEP == Step.FAILOVER) & pl.col("timed_out")
+    return answers(rows, _STEP == Step.IDLE_RETRY, timed_out, ATTEMPT_SECONDS, "model")
+
+
+def _stuck_repeats(rows: pl.LazyFrame) -> pl.LazyFrame:
+    stuck = rows.filter(_STEP == Step.STUCK).sort("process", "session", "row")
+    older = pl.col("lasted") > before("lasted")
+    same_start = ((_T - pl.col("lasted")).diff().abs() <= START_SECONDS) | pl.col("clockless")
+    return edges_back(stuck, close_behind(ATTEMPT_SECONDS, "session") & older & same_start)
+
+
+def _spans(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """Each turn that logged more than asides, from its first line to its last."""
+    return (
+        rows.filter(~_STEP.is_in([Step.STUCK, *Step.asides()]))
+        .group_by("process", "group")
+        .agg(first=_ROW.min(), last=_ROW.max(), start=_T.min(), own_session=pl.col("session").drop_nulls().first())
+    )
+
+
+def _in_flight(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """An aside belongs to the only turn that logged both before and after it."""
+    spans, group = _spans(rows), _GROUP.cast(pl.Int64)
+    changes = pl.concat(
+        [
+            spans.select(row="first", turns=1, groups=group),
+            spans.select(row="last", turns=-1, groups=-group),
+            rows.filter(_STEP.is_in(Step.asides())).select("row", turns=0, groups=pl.lit(0, pl.Int64)),
+        ]
+    )
+    # Where one turn is in flight, the sum of the groups in flight is its group.
+    return (
+        changes.sort("row")
+        .select(
+            earlier=pl.col("groups").cum_sum(),
+            later="row",
+            only=(pl.col("turns") == 0) & (pl.col("turns").cum_sum() == 1),
+        )
+        .filter("only")
+        .select(pl.col("earlier").cast(pl.UInt32), "later")
+    )
+
+
+def _stuck_turns(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """A stuck session's age tells when its turn began."""
+    spans = _spans(rows).with_columns(slot=pl.col("start") // AGE_SECONDS)
+    began, slot = _T - pl.col("lasted"), pl.col("began") // AGE_SECONDS
+    return (
+        rows.filter((_STEP == Step.STUCK) & ~pl.col("clockless"))
+        .select("process", "row", "session", began=began)
+        .with_columns(slot=pl.concat_list(slot - 1, slot, slot + 1))
+        .explode("slot")
+        .join(spans, on=["process", "slot"])
+        .filter((pl.col("start") - pl.col("began")).abs() <= AGE_SECONDS, pl.col("last") > _ROW)
+        .filter((pl.col("own_session") == pl.col("session")).fill_null(True))
+        .unique("row", keep="none")
+        .select(earlier="group", later="row")
+        .sort("later")
+    )
