@@ -103,7 +103,9 @@ def count_restarts(members: pl.DataFrame, marks: pl.DataFrame) -> pl.LazyFrame:
     gaps = last("number") - pl.col("first_number")
     return (
         spans.filter(gaps >= 0)
-        .select("group", restarts=gaps + 1, restart_period=pl.when(gaps > 0).then((last("ts") - pl.col("first_ts")) / gaps))
+        .select(
+            "group", restarts=gaps + 1, restart_period=pl.when(gaps > 0).then((last("ts") - pl.col("first_ts")) / gaps)
+        )
         .sort("restarts", "restart_period")
         .unique("group", keep="last")
     )
@@ -111,7 +113,11 @@ def count_restarts(members: pl.DataFrame, marks: pl.DataFrame) -> pl.LazyFrame:
 
 def find_nearby(members: pl.DataFrame) -> pl.LazyFrame:
     """For each `group`, the nearest findings of other groups in time order, one of each kind."""
-    in_order = members.lazy().select("id", "group", "realm", "at", "clock", pl.col("signature").hash()).sort("realm", "at", "id")
+    in_order = (
+        members.lazy()
+        .select("id", "group", "realm", "at", "clock", pl.col("signature").hash())
+        .sort("realm", "at", "id")
+    )
     pairs = pl.concat(
         in_order.select(
             "group",

@@ -98,7 +98,12 @@ def _with_lifecycle(findings: pl.DataFrame, lines: pl.DataFrame, marks: pl.DataF
     of_whole_unit = pl.all_horizontal(pl.col("channel", "session").is_null())
     return (
         findings.join_asof(
-            starts, left_on="at", right_on="next_start", by=["realm", "place"], strategy="forward", check_sortedness=False
+            starts,
+            left_on="at",
+            right_on="next_start",
+            by=["realm", "place"],
+            strategy="forward",
+            check_sortedness=False,
         )
         .with_columns(exits=rests_on(EXITED), loops=rests_on(SCHEDULED) | (restarted & of_whole_unit))
         .drop("next_start")

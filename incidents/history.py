@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from ..store.frames import Connection, fetch_rows
-from .changes import CHANGES, RAN_BEFORE
+from .changes import CHANGES
 from .model import Change, Incident, Lookalike, Recurrence
 
 # An upgrade often takes a few restarts and reloads to settle, and is then still what changed.
@@ -36,9 +36,9 @@ _ONSET = f"""
     {CHANGES}
     SELECT * FROM changes c
     WHERE c.host IS NOT DISTINCT FROM $host AND c.unit IS NOT DISTINCT FROM $unit AND c.ts <= $onset
-        AND c.kind != 'plugins' AND {RAN_BEFORE}
+        AND c.kind != 'plugins'
     QUALIFY row_number() OVER (PARTITION BY c.kind ORDER BY c.ts DESC, c.event_id DESC) = 1
-    ORDER BY c.ts, c.event_id
+    ORDER BY c.ts, c.event_id, c.kind
 """
 
 

@@ -51,7 +51,9 @@ def _members(chronicle: Chronicle, groups: pl.DataFrame, links: pl.DataFrame, ru
         ]
     ).unique("id", keep="first")
     cannot_lead = pl.col("cause_id").is_not_null() | pl.col("never_root")
-    lead = pl.col("order") == pl.coalesce(pl.when(~cannot_lead).then("order").min().over("group"), pl.col("order").min().over("group"))
+    lead = pl.col("order") == pl.coalesce(
+        pl.when(~cannot_lead).then("order").min().over("group"), pl.col("order").min().over("group")
+    )
     return (
         chronicle.findings.lazy()
         .join(groups.lazy(), on="id")

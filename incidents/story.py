@@ -111,9 +111,11 @@ def _other_channels(db: Connection, incident: Incident, steps: list[Step]) -> tu
     if any((step.run_id or step.session) and not step.channel for step in steps):
         return [], []
     query = """
-        WITH around AS (
+        WITH successes AS (
+            SELECT event_id FROM marks WHERE mark IN ('turn-succeeded', 'reply-sent') AND ts BETWEEN $start AND $until
+        ), around AS (
             SELECT id, ts, channel, abs(epoch(ts - $start)) AS distance,
-                id IN (SELECT event_id FROM marks WHERE mark = 'turn-succeeded' AND ts BETWEEN $start AND $until) AS ok,
+                id IN (SELECT event_id FROM successes) AS ok,
                 finding_id
             FROM events
             WHERE ts BETWEEN $since AND $until AND host IS NOT DISTINCT FROM $host AND unit IS NOT DISTINCT FROM $unit

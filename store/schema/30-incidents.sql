@@ -34,3 +34,40 @@ CREATE TABLE stored.incident_findings (
     basis VARCHAR,  -- Why it is in the incident. A second cause has a basis and no cause.
     inferred BOOLEAN NOT NULL
 );
+
+-- The steps of `mask` in incidents/masking.py. A test holds the two equal.
+CREATE MACRO stored.mask(text) AS replace(
+    regexp_replace(
+        regexp_replace(
+            regexp_replace(
+                concat_ws(
+                    ' … ',
+                    regexp_extract(text, '^[^\n]{0,400}'),
+                    nullif(regexp_extract(text, '\n([A-Za-z.]*(?:Error|Exception)\b[^\n]{0,200})', 1), '')
+                ),
+                '((?i:status|statuscode|code|errno|error|http|signal|returned|failed with|exit)["'']?[ =:]+["''(]?-?|HTTP/[0-9.]+"? |\b[A-Z]{2,5}-)([0-9]{1,5}(?:[^0-9A-Za-z.:…-]|[.:] |\.?$))',
+                '\1_K_\2', 'g'
+            ),
+            '(^|[ (=\x22])([45][0-9][0-9]:? (?:[A-Z][a-z]+|[a-z_]+error|\{|status))',
+            '\1_K_\2', 'g'
+        ),
+        '\b(?:[0-9a-f]{8}(?:(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|…[0-9a-f]{4})|(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:[0-9]+[ /])?(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[ /]+[0-9][0-9:]*|v?(?:[0-9a-f]*[0-9][0-9a-f]*\b|0x[0-9a-fA-F]+|[0-9]+T?[0-9]*)(?:[-.:,/+]+(?:[0-9a-f]*[0-9][0-9a-f]*\b|0x[0-9a-fA-F]+|[0-9]+T?[0-9]*))+|[0-9A-Za-z_]*[0-9][A-Za-z]+[0-9][0-9A-Za-z]+|(?:[0-9a-f]*[0-9][0-9a-f]*\b|0x[0-9a-fA-F]+|[0-9]+T?[0-9]*))',
+        '<*>', 'g'
+    ),
+    '_K_', ''
+);
+
+-- The events that no rule explains, by template. The `patterns` command goes on to merge those that differ in a name.
+CREATE VIEW patterns AS
+SELECT
+    stored.mask(text) AS pattern,  -- The text, with what varies as <*>.
+    arg_max(level, list_position(['debug', 'info', 'warning', 'error', 'critical'], level)) AS level,  -- The gravest.
+    count(*) AS count,  -- How many events fit it.
+    min(ts) AS first,  -- The time of the first.
+    max(ts) AS last,  -- The time of the last.
+    arg_min(coalesce(unit, identifier), id) AS unit,  -- The unit of the example, else its identifier.
+    arg_min(text, id) AS example,  -- The text of one of them.
+    min(id) AS event_id  -- The id of that event.
+FROM events
+WHERE rule IS NULL
+GROUP BY pattern;

@@ -1,0 +1,110 @@
+"""Lines to templates: what varies from one line to the next goes, and what tells two causes apart stays.
+
+The macro `mask` in the store's schema is these same steps, so they keep to the syntax that Rust and RE2 share.
+"""
+
+import polars as pl
+
+WILDCARD = "<*>"
+
+HEADLINE = r"^[^\n]{0,400}"
+# A traceback opens the same way whatever went wrong, and names the error further down.
+RAISED = r"\n([A-Za-z.]*(?:Error|Exception)\b[^\n]{0,200})"
+
+_CODE_WORD = r"(?i:status|statuscode|code|errno|error|http|signal|returned|failed with|exit)"
+_STATUS_TEXT = r"(?:[A-Z][a-z]+|[a-z_]+error|\{|status)"
+# Each has two groups, and a number that names a cause starts the second.
+CODES = (
+    rf"""({_CODE_WORD}["']?[ =:]+["'(]?-?|HTTP/[0-9.]+"? |\b[A-Z]{{2,5}}-)([0-9]{{1,5}}(?:[^0-9A-Za-z.:…-]|[.:] |\.?$))""",
+    rf"(^|[ (=\x22])([45][0-9][0-9]:? {_STATUS_TEXT})",
+)
+# A word character, so that the number after it no longer starts a word.
+SHIELD = "_K_"
+
+_NUMBER = r"(?:[0-9a-f]*[0-9][0-9a-f]*\b|0x[0-9a-fA-F]+|[0-9]+T?[0-9]*)"
+_MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+NOISE = r"\b(?:{})".format(
+    "|".join(
+        (
+            r"[0-9a-f]{8}(?:(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|…[0-9a-f]{4})",
+            rf"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? )?(?:[0-9]+[ /])?{_MONTH}[ /]+[0-9][0-9:]*",
+            rf"v?{_NUMBER}(?:[-.:,/+]+{_NUMBER})+",
+            r"[0-9A-Za-z_]*[0-9][A-Za-z]+[0-9][0-9A-Za-z]+",
+            _NUMBER,
+        )
+    )
+)
+
+# What a value may look like and still be the cause: an error's name or code, or whatever a key such as `reason` holds.
+_NAMES_A_CAUSE = (
+    rf"{SHIELD}|\b(?:E[A-Z]{{3,}}|SIG[A-Z]+|[A-Z]+_[A-Z_]+|[A-Z]{{1,3}}[0-9]{{3,5}})\b|Error|Exception|_error"
+    r"|(?i:reason|err|fail|code|status|state|result|outcome|cause|why|detail|signal|decision|action|event|level|type|kind"
+    r"|msg|message)[a-zA-Z_]*\x22?[=:]."
+)
+_VALUE = r"[/@\\0-9]"
+_KEYED = r"^(\(?[A-Za-z_.-]+=).+$"
+# So many different words in one place of an otherwise equal line make that place a name, such as a user's.
+_MANY_WORDS = 6
+
+
+def _ascii(pattern: str) -> str:
+    # Rust's \b knows Unicode, which is slow to compile and rules out its fastest engine. RE2's does not.
+    return pattern.replace(r"\b", r"(?-u:\b)")
+
+
+def mask(text: pl.Expr) -> pl.Expr:
+    """The first line, with numbers, ids and times as wildcards. Status codes stay, behind SHIELD."""
+    line = pl.concat_str(
+        text.str.extract(HEADLINE, 0), text.str.extract(_ascii(RAISED)), separator=" … ", ignore_nulls=True
+    )
+    for code in CODES:
+        line = line.str.replace_all(_ascii(code), f"${{1}}{SHIELD}${{2}}")
+    return line.str.replace_all(_ascii(NOISE), WILDCARD)
+
+
+def shown(masked: pl.Expr) -> pl.Expr:
+    return masked.str.replace_all(SHIELD, "", literal=True)
+
+
+def shape(masked: pl.Expr) -> pl.Expr:
+    """A mask with its paths, addresses and `key=value` values as wildcards too."""
+    word = pl.element()
+    general = (
+        pl.when(word.str.contains(_ascii(_NAMES_A_CAUSE)) | word.str.contains(r"^\[[^\]0-9]*\]$"))
+        .then(word)
+        .when(word.str.contains(_KEYED))
+        .then(word.str.replace(_KEYED, f"${{1}}{WILDCARD}"))
+        .when(word.str.contains(_VALUE))
+        .then(pl.lit(WILDCARD))
+        .otherwise(word)
+    )
+    return masked.str.split(" ").list.eval(general).list.join(" ")
+
+
+def cluster(shapes: pl.Series) -> pl.Series:
+    """For each shape, the template that it shares with those that differ from it only in one name."""
+    if shapes.n_unique() < _MANY_WORDS:
+        return shapes
+    word = pl.col("word")
+    # What follows a colon is the reason, however many reasons there are.
+    may_vary = (
+        (pl.col("place") > 0)
+        & ~word.shift().str.ends_with(":")
+        & ~word.str.contains(_ascii(_NAMES_A_CAUSE))
+        & (pl.len().over("shape") > 2)
+    )
+    digest = pl.struct("word", "place").hash()
+    templates = (
+        pl.LazyFrame({"shape": shapes.unique()})
+        .with_columns(word=pl.col("shape").str.split(" "))
+        .with_columns(place=pl.int_ranges(pl.col("word").list.len()), shape_id=pl.int_range(pl.len()))
+        .explode("word", "place")
+        .with_columns(may_vary=may_vary, rest=digest.bitwise_xor().over("shape_id") ^ digest)
+        .with_columns(variety=pl.col("may_vary").sum().over("rest") * pl.col("may_vary"))
+        .with_columns(widest=pl.col("variety") == pl.col("variety").max().over("shape_id"))
+        .with_columns(word=pl.when("widest", pl.col("variety") >= _MANY_WORDS).then(pl.lit(WILDCARD)).otherwise(word))
+        .group_by("shape")
+        .agg(template=word.str.join(" "))
+        .collect()
+    )
+    return shapes.replace_strict(templates["shape"], templates["template"])

@@ -1,0 +1,131 @@
+"""What no rule explains, as templates, the most telling first."""
+
+import re
+from dataclasses import dataclass, fields
+from datetime import datetime, timedelta
+
+import polars as pl
+
+from ..store.frames import TIMESTAMP, Connection, fetch_rows
+from ..store.scope import SEVERITIES, Scope
+from .changes import list_changes
+from .masking import WILDCARD, shown
+from .model import Pattern, Patterns
+from .tally import BATCH_IDS, NEAR_WINDOWS, Selection, tally, templates
+
+READ_WHOLE = 30_000
+"""A report reads every line of a store with no more entries than this."""
+_SAMPLE = 2_000
+_RECENT_INCIDENTS = 10
+_MOST_RARE = 20
+# A line is new only against enough of the log before it: this long, or this many entries.
+_HISTORY, _HISTORY_ENTRIES = timedelta(minutes=30), 1_000
+
+_GRAVE = SEVERITIES[1:]
+_IS_GRAVE = f"l.level IN {_GRAVE}"
+
+
+@dataclass(frozen=True)
+class Coverage:
+    ids: range
+    first: datetime | None
+    last: datetime | None
+
+
+def coverage(db: Connection) -> Coverage:
+    query = "SELECT coalesce(min(id), 0), coalesce(max(id) + 1, 0), min(ts), max(ts) FROM stored.lines"
+    [(low, high, first, last)] = db.execute(query).fetchall()
+    return Coverage(range(low, high), first, last)
+
+
+def find_patterns(db: Connection, scope: Scope, limit: int | None = None) -> Patterns:
+    """Every unexplained event in the scope. What the store holds outside it decides only what is new."""
+    covered = coverage(db)
+    return _top(_ranked(db, scope, covered, tally(db, Selection("true", *scope.lines("l")), covered.ids)), limit)
+
+
+def notable_patterns(db: Connection, scope: Scope, limit: int = 5) -> Patterns:
+    """Warnings and worse, and new lines near an incident or from a unit that had one.
+
+    In a large store it reads only the warnings and the lines that are rare near a recent incident.
+    """
+    covered = coverage(db)
+    inside, parameters = scope.lines("l")
+    if not _has_history(covered):
+        wanted = _IS_GRAVE
+    elif len(covered.ids) <= READ_WHOLE:
+        wanted = "true"
+    else:
+        words = {f"words_{n}": text for n, text in enumerate(_rare_near_incidents(db, scope, covered))}
+        wanted = " OR ".join([_IS_GRAVE, *(f"contains(l.message, ${name})" for name in words)])
+        parameters |= words
+    ranked = _ranked(db, scope, covered, tally(db, Selection(wanted, inside, parameters), covered.ids, 5 * BATCH_IDS))
+    notable = pl.col("grave")
+    if wanted != _IS_GRAVE:
+        troubled = [unit for (unit,) in db.execute("SELECT DISTINCT unit FROM incidents").fetchall() if unit]
+        notable |= pl.col("new") & (pl.col("near").is_not_null() | pl.col("unit").is_in(troubled))
+    return _top(ranked.filter(notable), limit)
+
+
+def _has_history(covered: Coverage) -> bool:
+    if covered.first is None or covered.last is None:
+        return False
+    return covered.last - covered.first >= _HISTORY or len(covered.ids) > _HISTORY_ENTRIES
+
+
+def _rare_near_incidents(db: Connection, scope: Scope, covered: Coverage) -> list[str]:
+    """The longest fixed words of each template that shows near a recent incident and not in the log's beginning."""
+    query = f"""
+        SELECT since, until FROM ({NEAR_WINDOWS})
+        WHERE until >= coalesce($since, until) AND since <= coalesce($until, since)
+        ORDER BY since DESC LIMIT {_RECENT_INCIDENTS}
+    """
+    windows = fetch_rows(db, query, {"since": scope.since, "until": scope.until})
+    if not windows:
+        return []
+    bounds = {f"{name}_{n}": time for n, window in enumerate(windows) for name, time in window.items()}
+    near = " OR ".join(f"l.ts BETWEEN $since_{n} AND $until_{n}" for n in range(len(windows)))
+    sampled = f"""l.id IN (
+        (SELECT l.id FROM stored.lines l WHERE {near} LIMIT {_SAMPLE * 2})
+        UNION ALL FROM range({covered.ids.start}, {covered.ids.start + _SAMPLE})
+    )"""
+    later = f"l.id >= {covered.ids.start + _SAMPLE}"
+    found = templates(tally(db, Selection(sampled, later, bounds), covered.ids, len(covered.ids)))
+    rare = found.filter(pl.col("inside").all().over("template")).sort("count", "event_id").head(_MOST_RARE)
+    return [
+        max(re.split(f"{re.escape(WILDCARD)}| … ", text), key=len)
+        for text in rare.select(shown(pl.col("template"))).to_series()
+    ]
+
+
+def _ranked(db: Connection, scope: Scope, covered: Coverage, tallied: pl.DataFrame) -> pl.DataFrame:
+    found = templates(tallied)
+    # Everyday traffic is near every incident, and far from them too.
+    near = pl.when(pl.col("near_count") * 2 > pl.col("count")).then("near")
+    weight = pl.col("level").to_physical() * 2 + pl.col("new") * 3 + pl.col("near").is_not_null() * 2
+    return (
+        found.lazy()
+        .with_columns(new=_is_new(db, scope, covered), near=near, grave=pl.col("level").is_in(_GRAVE))
+        .filter("inside")
+        .sort("grave", weight, "count", "last", "event_id", descending=True, nulls_last=True)
+        .collect()
+    )
+
+
+def _is_new(db: Connection, scope: Scope, covered: Coverage) -> pl.Expr:
+    """First seen in the later half of the log, since the last upgrade or within the range asked for."""
+    if covered.first is None or covered.last is None or not _has_history(covered):
+        return pl.lit(False)
+    upgrades = [change.ts for change in list_changes(db, Scope(), ["upgrade"], limit=1)]
+    middle = covered.first + (covered.last - covered.first) / 2
+    recent = min(time for time in (middle, scope.since, *upgrades) if time and time >= covered.first)
+    first, first_event = pl.col("first").min().over("template"), pl.col("event_id").min().over("template")
+    after_history = (first >= pl.lit(covered.first + _HISTORY, TIMESTAMP)) | (
+        first_event >= covered.ids.start + _HISTORY_ENTRIES
+    )
+    return ((first >= pl.lit(recent, TIMESTAMP)) & after_history).fill_null(False)
+
+
+def _top(ranked: pl.DataFrame, limit: int | None) -> Patterns:
+    rows = ranked.slice(0, limit).select(field.name for field in fields(Pattern)).iter_rows()
+    return Patterns([Pattern(*row) for row in rows], ranked.height, int(ranked["count"].sum()))
