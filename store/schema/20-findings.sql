@@ -2,7 +2,7 @@
 CREATE TABLE stored.hits (
     term VARCHAR NOT NULL,
     event_id BIGINT NOT NULL,
-    captures VARCHAR  -- A JSON object.
+    captures MAP(VARCHAR, VARCHAR)
 );
 
 -- A rule that could not run.

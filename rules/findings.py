@@ -1,0 +1,86 @@
+"""Deriving findings from stored hits and state. The result depends on nothing else, however the log was read."""
+
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from typing import NamedTuple
+
+import polars as pl
+
+from ..store.frames import Connection, insert
+from .deriving import tables
+from .deriving.claims import claim_lines
+from .deriving.evaluation import Evaluation
+from .deriving.grouping import group_claims
+from .deriving.lines import fetch_hits, fetch_horizons, locate
+from .deriving.queries import Queries
+from .deriving.summaries import summarise
+from .deriving.temporal import micros
+from .model import RuleSet
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+class Derived(NamedTuple):
+    deadline: datetime | None
+    """When the next undecided absence falls due."""
+    answered: set[str]
+    """The terms of the SQL matches that returned a row."""
+
+
+def derive_findings(db: Connection, ruleset: RuleSet, now: datetime | None = None) -> datetime | None:
+    """Rewrite findings, occurrences, marks and what explains each event.
+
+    `now` lets a watch pass the deadline of an absence though no line came. Returns the next undecided deadline.
+    """
+    return derive(db, ruleset, now).deadline
+
+
+def derive(db: Connection, ruleset: RuleSet, now: datetime | None = None) -> Derived:
+    known = tables.clear(db)
+    queries = Queries(db, ruleset)
+    insert(db, "not_checked", queries.not_checked())
+    horizons = cache(lambda: fetch_horizons(db, micros(now - _EPOCH) if now else None))
+    restart_terms = [leaf.term for mark in ruleset.marks.values() if mark.restart for leaf in mark.match.leaves()]
+
+    def judge(hits: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, list[int]]:
+        lines = locate(hits, restart_terms)
+        evaluation = Evaluation(ruleset, lines, horizons)
+        return lines, claim_lines(ruleset, evaluation.held_lines()), evaluation.deadlines
+
+    hits = fetch_hits(db)
+    lines, claims, deadlines = judge(hits)
+    tables.write_marks(db, claims)
+    # SQL reads what the other matches found. Its rows then count as hits like any others.
+    if rows := queries.hits(claims):
+        lines, claims, deadlines = judge(pl.concat([hits, *rows]))
+        db.execute("DELETE FROM marks")
+        tables.write_marks(db, claims)
+    tables.write_explained(db, claims, _write_failures(db, ruleset, lines, claims, known))
+    deadline = _EPOCH + timedelta(microseconds=min(deadlines)) if deadlines else None
+    return Derived(deadline, {answer["term"][0] for answer in rows})
+
+
+def _write_failures(
+    db: Connection, ruleset: RuleSet, lines: pl.DataFrame, claims: pl.DataFrame, known: pl.DataFrame
+) -> pl.DataFrame | None:
+    """Store findings and their occurrences, and return the evidence, if there is any."""
+    standing = claims.filter(pl.col("kind") == "rule", pl.col("superseded_by").is_null())
+    if standing["supporting"].all():
+        return None
+    grouped = group_claims(ruleset, standing)
+    evidence = _evidence(grouped, lines)
+    ids = tables.write_findings(db, ruleset, summarise(ruleset, grouped, evidence), known)
+    evidence = evidence.join(ids, on="group", maintain_order="left")
+    tables.write_occurrences(db, evidence)
+    return evidence
+
+
+def _evidence(grouped: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
+    """Each group's lines once, in order: its own claims, and the lines that their conditions found."""
+    own = grouped.select("group", "owner", "ord", "event_id", "ts", "fields", "claim", decisive=~pl.col("supporting"))
+    found = grouped.select("group", "owner", ord="evidence").explode("ord", empty_as_null=False)
+    if found.height:
+        events = lines.select("ord", "event_id", "ts").filter(pl.col("ord").is_first_distinct())
+        lent = found.join(events, on="ord").with_columns(decisive=False)
+        own = pl.concat([own, lent], how="diagonal").sort("ord", "claim", "group", nulls_last=True)
+    return own.filter(pl.struct("group", "ord").is_first_distinct())

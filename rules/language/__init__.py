@@ -1,0 +1,1 @@
+"""From YAML to the model, with every mistake reported at its line."""

@@ -1,0 +1,220 @@
+"""Reading a rule, a mark or a benign entry."""
+
+import json
+import re
+import shlex
+from collections.abc import Iterator
+from datetime import timedelta
+
+from ...store.scope import SEVERITIES
+from ..model import (
+    CONFIDENCES,
+    JOURNAL_PREFIX,
+    Benign,
+    Example,
+    Explains,
+    Key,
+    Mark,
+    Probe,
+    Recovery,
+    Rule,
+    Supersedes,
+    Variant,
+    Window,
+)
+from . import snippets
+from .document import Section, Value
+from .matches import ACROSS_LINES_KEYS, MatchReader, join_parts, read_window
+
+_DECLARED_KEYS = ("id", "match", "extract", "examples", *ACROSS_LINES_KEYS)
+MARK_KEYS = (*_DECLARED_KEYS, "restart")
+BENIGN_KEYS = (*_DECLARED_KEYS, "why", "supersedes")
+RULE_KEYS = (
+    *_DECLARED_KEYS,
+    *Variant._fields,
+    *("confidence", "variants", "key", "count", "signature"),
+    *("supersedes", "explains", "recovered_by", "never_root", "lasting"),
+)
+PROBE_KEYS = ("run", "expect", "prints", "never_prints", "fork_only", "about")
+FILLED_COLUMNS = ("unit", "identifier", "pid")
+EXAMPLES_KEYS = ("fires", "quiet", "journal", *FILLED_COLUMNS)
+EXAMPLE_KEYS = ("log", "state", "expect", "journal", *FILLED_COLUMNS)
+EXPECTED_KEYS = (
+    *("findings", "count", "variant", "confidence", "category", "fatal", "icon", "severity", "title"),
+    *("unit", "channel", "session", "run_id", "fields"),
+)
+RECOVERY_BASES = ("run", "session", "channel", "process", "unit", "host")
+_BASES_THAT_NEED_A_WINDOW = ("process", "unit", "host", "channel")
+_ID = re.compile(r"[A-Za-z0-9][\w.-]*")
+
+
+def read_id(section: Section) -> str | None:
+    name = section.required("id", "disk-full").text()
+    if name is not None and not _ID.fullmatch(name):
+        section["id"].complain("may hold only letters, digits, dots and dashes, as in disk-full.")
+    return name
+
+
+def read_rule(name: str, section: Section, pack: str, program: str | None) -> Rule:
+    match = MatchReader(name).of_owner(section)
+    entry = _variant(section, Variant(title=(name,)))
+    thresholds = [inner.threshold for inner in (match, *match.leaves()) if inner.threshold]
+    episodes = tuple(Key(threshold.window.same, threshold.window.within) for threshold in thresholds[:1])
+    return Rule(
+        id=name,
+        origin=section.value.origin,
+        shipped=section.value.document.shipped,
+        pack=pack,
+        program=program,
+        match=match,
+        confidence=section["confidence"].choice(CONFIDENCES) or "confirmed",
+        variants={
+            variant: _variant(value.section(Variant._fields), entry)
+            for variant, value in section["variants"].entries().items()
+        },
+        keys=_keys(section["key"]) or episodes,
+        count=section["count"].text() or ("events" if thresholds else "once"),
+        signature=section["signature"].texts() if "signature" in section else ("unit",),
+        supersedes=tuple(_supersedes(section["supersedes"])),
+        explains=tuple(_explains(section["explains"])),
+        recovered_by=tuple(_recoveries(section["recovered_by"])),
+        never_root=section["never_root"].flag(),
+        lasting=section["lasting"].flag(),
+        examples=_examples(section["examples"]),
+        **entry._asdict(),
+    )
+
+
+def read_mark(name: str, section: Section, terms: str) -> Mark:
+    return Mark(
+        id=name,
+        origin=section.value.origin,
+        shipped=section.value.document.shipped,
+        match=MatchReader(terms).of_owner(section),
+        restart=section["restart"].flag(),
+        examples=_examples(section["examples"]),
+    )
+
+
+def read_benign(name: str, section: Section) -> Benign:
+    return Benign(
+        id=name,
+        origin=section.value.origin,
+        shipped=section.value.document.shipped,
+        match=MatchReader(name).of_owner(section),
+        why=_prose(section["why"]),
+        supersedes=tuple(_supersedes(section["supersedes"])),
+        examples=_examples(section["examples"]),
+    )
+
+
+def _prose(value: Value) -> str | None:
+    return (value.text() or "").strip() or None
+
+
+def _variant(section: Section, fallback: Variant) -> Variant:
+    return Variant(
+        title=tuple(title.strip() for title in section["title"].texts()) or fallback.title,
+        severity=section["severity"].choice(SEVERITIES) or fallback.severity,
+        category=section["category"].text() or fallback.category,
+        cause=_prose(section["cause"]) or fallback.cause,
+        symptom=_prose(section["symptom"]) or fallback.symptom,
+        resolution=_prose(section["resolution"]) or fallback.resolution,
+        probes=tuple(map(_probe, section["probes"].items())) if "probes" in section else fallback.probes,
+        aliases=section["aliases"].texts(),
+    )
+
+
+def _keys(value: Value) -> tuple[Key, ...]:
+    if not any(item.is_mapping for item in value.items()):
+        return (Key(join_parts(value)),) if value else ()
+    keys = []
+    for item in value.items():
+        section = item.section(("same", "gap"))
+        keys.append(Key(join_parts(section.required("same", "unit")), section["gap"].span()))
+    return tuple(keys)
+
+
+def _supersedes(value: Value) -> Iterator[Supersedes]:
+    for item in value.items():
+        if item.is_mapping:
+            section = item.section(("rule", "same", "within"))
+            names, window = section.required("rule", "an-id").texts(), read_window(section, "event")
+        else:
+            names, window = item.texts(), Window(("event",), None, across_restarts=True)
+        yield from (Supersedes(name, window._replace(across_restarts=True)) for name in names)
+
+
+def _explains(value: Value) -> Iterator[Explains]:
+    for item in value.items():
+        section = item.section(("rule", "by", "within", "lag"))
+        bases = join_parts(section.required("by", "run"))
+        within, lag = section["within"].span(), section["lag"].span() or timedelta()
+        if within is None and (loose := [basis for basis in bases if basis in _BASES_THAT_NEED_A_WINDOW]):
+            item.report(f"a link by {loose[0]} needs a window. Add one, such as within: 5m")
+        yield from (Explains(effect, bases, within, lag) for effect in section.required("rule", "an-id").texts())
+
+
+def _recoveries(value: Value) -> Iterator[Recovery]:
+    for item in value.items():
+        section = item.section(("mark", "by"))
+        spelled = (basis.choice((*RECOVERY_BASES, "run_id")) for basis in section.required("by", "unit").items())
+        bases = [basis.removesuffix("_id") for basis in spelled if basis]
+        yield from (Recovery(mark, by) for mark in section.required("mark", "service-started").texts() for by in bases)
+
+
+def _probe(value: Value) -> Probe:
+    if not value.is_mapping:
+        return Probe(_prose(value) or "")
+    section = value.section(PROBE_KEYS)
+    run = section.required("run", "[systemctl, is-active, app]").texts()
+    if len(run) == 1 and " " in run[0]:
+        section["run"].complain("is a list of arguments, since no shell splits it: [systemctl, is-active, app]")
+    return Probe(
+        text=shlex.join(run),
+        run=run,
+        expect={path: expected.data() for path, expected in section["expect"].entries().items()},
+        prints=snippets.regex(section["prints"]),
+        never_prints=snippets.regex(section["never_prints"]),
+        fork_only=section["fork_only"].text(),
+        about=_prose(section["about"]),
+    )
+
+
+def _filled_columns(section: Section) -> dict[str, str]:
+    values = {column: section[column] for column in FILLED_COLUMNS if column in section}
+    values |= {JOURNAL_PREFIX + name: value for name, value in section["journal"].entries().items()}
+    if "pid" in values:
+        values["pid"].number()
+    return {column: value.text() or "" for column, value in values.items()}
+
+
+def _examples(value: Value) -> tuple[Example, ...]:
+    section = value.section(EXAMPLES_KEYS)
+    columns = _filled_columns(section)
+    return tuple(
+        _example(item, kind == "fires", columns) for kind in ("fires", "quiet") for item in section[kind].items()
+    )
+
+
+def _example(value: Value, fires: bool, columns: dict[str, str]) -> Example:
+    if not value.is_mapping:
+        return Example(value.origin, fires, value.text() or "", columns, {}, {})
+    section = value.section(EXAMPLE_KEYS)
+    expect = {
+        name: {field: text.text() for field, text in expected.entries().items()}
+        if name == "fields"
+        else expected.text()
+        for name, expected in section["expect"].section(EXPECTED_KEYS).entries.items()
+    }
+    state = {name: _state_file(name, content) for name, content in section["state"].entries().items()}
+    return Example(
+        value.origin, fires, "\n".join(section["log"].texts()), columns | _filled_columns(section), state, expect
+    )
+
+
+def _state_file(name: str, content: Value) -> str:
+    if name.startswith("/") or ".." in name.split("/"):
+        content.complain("must be a path inside the state folder.")
+    data = content.data()
+    return data if isinstance(data, str) else json.dumps(data, default=str)

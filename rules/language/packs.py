@@ -1,0 +1,113 @@
+"""Gathering rule files into one set: later files add to, replace, amend and disable what earlier ones declare."""
+
+from dataclasses import replace
+from pathlib import PurePath
+from typing import NamedTuple
+
+from ..model import Alternatives, Benign, Category, Mark, Match, Quote, RuleSet
+from . import snippets
+from .declarations import BENIGN_KEYS, MARK_KEYS, RULE_KEYS, read_benign, read_id, read_mark, read_rule
+from .document import Section, Value, suggestion
+from .matches import MatchReader
+
+_PACK_CONTENTS = ("rules", "marks", "benign", "carriers", "categories", "quoting", "disable")
+PACK_KEYS = ("pack", "program", "shared", *_PACK_CONTENTS)
+
+
+class _WrittenRule(NamedTuple):
+    section: Section
+    pack: str
+    program: str | None
+
+
+class Packs:
+    def __init__(self) -> None:
+        self._rules: dict[str, _WrittenRule] = {}
+        self._marks: dict[str, Mark] = {}
+        self._benign: dict[str, Benign] = {}
+        self._carriers: dict[str, Match] = {}
+        self._categories: dict[str, Category] = {}
+        self._quotes: list[Quote] = []
+        self._disabled: list[Value] = []
+
+    def add(self, root: Value) -> None:
+        """Take in one rule, a list of rules, or a pack."""
+        name = PurePath(root.document.name).stem
+        keys = root.entries().keys() if root.is_mapping else ()
+        if not root.is_mapping or "id" in keys or "match" in keys:
+            self._add_rules(root, name, None)
+            return
+        pack = root.section(PACK_KEYS)
+        self._add_rules(pack["rules"], pack["pack"].text() or name, pack["program"].text())
+        for value in pack["marks"].items():
+            self._add_mark(value.section(MARK_KEYS))
+        for value in pack["benign"].items():
+            if entry := read_id(section := value.section(BENIGN_KEYS)):
+                self._benign[entry] = read_benign(entry, section)
+        for carrier, value in pack["carriers"].entries().items():
+            self._carriers[carrier] = MatchReader(f"in:{carrier}").of_carrier(value)
+        for category, value in pack["categories"].entries().items():
+            section = value.section(Category._fields)
+            self._categories[category] = Category(section["icon"].text(), section["fatal"].flag())
+        for value in pack["quoting"].items():
+            section = value.section(Quote._fields)
+            if pattern := snippets.quoting_regex(section.required("pattern", "'said (?P<quoted>.*)'")):
+                self._quotes.append(Quote(section.required("contains", "said").texts(), pattern))
+        self._disabled += pack["disable"].items()
+
+    def _add_rules(self, rules: Value, pack: str, program: str | None) -> None:
+        for value in rules.items():
+            section = value.section(RULE_KEYS)
+            name = read_id(section)
+            earlier = self._rules.get(name or "")
+            if name is None:
+                read_rule("", section, pack, program)  # For its other mistakes.
+            elif earlier and earlier.section.value.document is value.document:
+                section["id"].report(f'"{name}" is already declared at line {earlier.section.value.line}. Rename one.')
+            elif earlier and "match" not in section:
+                self._rules[name] = earlier._replace(section=_amended(earlier.section, section))
+            elif "match" not in section and (likely := suggestion(name, self._rules)).startswith(" Did"):
+                section["id"].report(
+                    f'there is no rule "{name}" to amend, and no "match" to make it a new one.{likely}'
+                )
+            else:
+                self._rules[name] = _WrittenRule(section, pack, program)
+
+    def _add_mark(self, section: Section) -> None:
+        name = read_id(section)
+        if name is None:
+            return
+        earlier = self._marks.get(name)
+        mark = read_mark(name, section, f"{earlier.match.term}+" if earlier else name)
+        if earlier:
+            both = Match(f"{mark.match.term}+", earlier.origin, Alternatives((earlier.match, mark.match)))
+            restart, examples = earlier.restart or mark.restart, earlier.examples + mark.examples
+            mark = replace(earlier, match=both, restart=restart, examples=examples, shipped=mark.shipped)
+        self._marks[name] = mark
+
+    def everything(self, digest: str) -> RuleSet:
+        """All that was declared, whether disabled or not."""
+        rules = {name: read_rule(name, *written) for name, written in self._rules.items()}
+        return RuleSet(rules, self._marks, self._benign, self._carriers, self._categories, tuple(self._quotes), digest)
+
+    def without_disabled(self, ruleset: RuleSet) -> RuleSet:
+        disabled: set[str] = set()
+        for value in self._disabled:
+            name = value.text() or ""
+            named = [name] if name in ruleset.declared else [rule.id for rule in ruleset.named(name)]
+            if not named:
+                value.report(f'there is no rule "{name}" to disable.{suggestion(name, ruleset.declared)}')
+            disabled.update(named)
+        rules = {
+            name: replace(rule, explains=tuple(link for link in rule.explains if link.rule not in disabled))
+            for name, rule in ruleset.rules.items()
+            if name not in disabled
+        }
+        marks = {name: mark for name, mark in ruleset.marks.items() if name not in disabled}
+        benign = {name: entry for name, entry in ruleset.benign.items() if name not in disabled}
+        return replace(ruleset, rules=rules, marks=marks, benign=benign) if disabled else ruleset
+
+
+def _amended(rule: Section, amendment: Section) -> Section:
+    """The rule with the amendment's keys. It passes to the amendment's file, so it is checked and trusted as that is."""
+    return Section(amendment.value, rule.entries | amendment.entries)

@@ -1,0 +1,276 @@
+"""What rule files say, once they are read. docs/rules.md describes each key."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import cached_property
+from typing import Any, NamedTuple
+
+CONFIDENCES = ("suspected", "confirmed")
+MATCHED_COLUMNS = ("program", "unit", "identifier", "host", "subsystem", "channel", "level")
+EVENT_COLUMNS = (*MATCHED_COLUMNS, "text", "pid", "priority", "session", "run_id")
+JOIN_PARTS = ("event", "run", "session", "channel", "process", "unit", "host")
+CAPTURED_IDS = ("unit", "channel", "session", "run_id")
+JOURNAL_PREFIX = "field:"
+
+
+class Origin(NamedTuple):
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class Outcome(NamedTuple):
+    """What a line that matched means for its finding. None leaves it to the rule."""
+
+    confidence: str | None = None
+    severity: str | None = None
+    variant: str | None = None
+    category: str | None = None
+    counted: bool = True
+    supporting: bool = False
+
+
+class LineTest(NamedTuple):
+    """What can be judged of one event alone, when it is read."""
+
+    contains: tuple[str, ...]
+    pattern: str | None
+    vetoes: tuple[str, ...]
+    ignore_case: bool
+    carriers: tuple[str, ...]
+    in_quotes: bool
+    columns: Mapping[str, tuple[str | None, ...]]
+    """The values or globs allowed in each event column, or in a journal field under JOURNAL_PREFIX."""
+    extract: tuple[str, ...]
+
+
+class Reference(NamedTuple):
+    """The lines of other rules, or of marks."""
+
+    kind: str
+    ids: tuple[str, ...]
+
+
+class Query(NamedTuple):
+    sql: str
+    needs: tuple[str, ...]
+    given: tuple[str, ...]
+
+
+class Alternatives(NamedTuple):
+    matches: tuple["Match", ...]
+
+
+class Window(NamedTuple):
+    """Which lines count as being together."""
+
+    same: tuple[str, ...]
+    within: timedelta | None
+    across_restarts: bool
+
+
+class Condition(NamedTuple):
+    """Another line that must, or must not, stand near a matched one."""
+
+    kind: str
+    match: "Match"
+    window: Window
+    sides: tuple[str, ...]
+    having: str | None
+    evidence: bool
+
+
+class Threshold(NamedTuple):
+    at_least: int
+    window: Window
+    distinct: str | None
+
+
+class Match(NamedTuple):
+    term: str
+    """Names this match among all that are loaded."""
+    origin: Origin
+    source: LineTest | Reference | Query | Alternatives
+    types: Mapping[str, str] = {}
+    where: str | None = None
+    fields: Mapping[str, str] = {}
+    conditions: tuple[Condition, ...] = ()
+    threshold: Threshold | None = None
+    outcome: Outcome = Outcome()
+
+    def leaves(self) -> Iterator["Match"]:
+        """The matches that supply this one's own lines, in the order written."""
+        if isinstance(self.source, Alternatives):
+            for match in self.source.matches:
+                yield from match.leaves()
+        else:
+            yield self
+
+    def walk(self) -> Iterator["Match"]:
+        """This match and every one within it, those of its conditions too."""
+        yield self
+        inner = self.source.matches if isinstance(self.source, Alternatives) else ()
+        for match in (*inner, *(condition.match for condition in self.conditions)):
+            yield from match.walk()
+
+
+class Key(NamedTuple):
+    same: tuple[str, ...]
+    gap: timedelta | None = None
+
+
+class Supersedes(NamedTuple):
+    rule: str
+    window: Window
+
+
+class Explains(NamedTuple):
+    rule: str
+    by: tuple[str, ...]
+    within: timedelta | None = None
+    lag: timedelta = timedelta()
+
+
+class Recovery(NamedTuple):
+    mark: str
+    by: str
+
+
+class Probe(NamedTuple):
+    text: str
+    """The probe as it is shown."""
+    run: tuple[str, ...] = ()
+    """Empty for advice, which is never run."""
+    expect: Mapping[str, Any] = {}
+    prints: str | None = None
+    never_prints: str | None = None
+    fork_only: str | None = None
+    about: str | None = None
+
+
+class Example(NamedTuple):
+    origin: Origin
+    fires: bool
+    log: str
+    columns: Mapping[str, str]
+    """Fills in the event columns and journal fields that the lines lack."""
+    state: Mapping[str, str]
+    expect: Mapping[str, Any]
+
+
+class Category(NamedTuple):
+    icon: str | None
+    fatal: bool
+
+
+class Variant(NamedTuple):
+    """A rule's runbook entry, or a finer one under its id, with the rule's own filling any gaps."""
+
+    title: tuple[str, ...]
+    severity: str = "error"
+    category: str | None = None
+    cause: str = ""
+    symptom: str | None = None
+    resolution: str = ""
+    probes: tuple[Probe, ...] = ()
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declared:
+    """What rules, marks and benign entries share."""
+
+    id: str
+    origin: Origin
+    shipped: bool
+    match: Match
+    supersedes: tuple[Supersedes, ...] = ()
+    examples: tuple[Example, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mark(Declared):
+    restart: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Benign(Declared):
+    why: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule(Declared):
+    pack: str
+    program: str | None
+    aliases: tuple[str, ...]
+    title: tuple[str, ...]
+    severity: str
+    confidence: str
+    category: str | None
+    cause: str
+    symptom: str | None
+    resolution: str
+    probes: tuple[Probe, ...]
+    variants: Mapping[str, Variant]
+    keys: tuple[Key, ...]
+    count: str
+    signature: tuple[str, ...]
+    explains: tuple[Explains, ...]
+    recovered_by: tuple[Recovery, ...]
+    never_root: bool
+    lasting: bool
+
+    def entry(self, variant: str | None) -> "Rule | Variant":
+        return self.variants[variant] if variant else self
+
+    @property
+    def all_aliases(self) -> tuple[str, ...]:
+        return (*self.aliases, *(alias for variant in self.variants.values() for alias in variant.aliases))
+
+
+class Quote(NamedTuple):
+    contains: tuple[str, ...]
+    pattern: str
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    rules: dict[str, Rule] = field(default_factory=dict)
+    marks: dict[str, Mark] = field(default_factory=dict)
+    benign: dict[str, Benign] = field(default_factory=dict)
+    carriers: dict[str, Match] = field(default_factory=dict)
+    categories: dict[str, Category] = field(default_factory=dict)
+    quotes: tuple[Quote, ...] = ()
+    digest: str = ""
+    """Changes whenever any rule file does."""
+
+    @property
+    def quoting(self) -> tuple[str, ...]:
+        """Regexes whose group `quoted` is chat text."""
+        return tuple(quote.pattern for quote in self.quotes)
+
+    @cached_property
+    def declared(self) -> dict[str, Declared]:
+        return {**self.rules, **self.marks, **self.benign}
+
+    @cached_property
+    def matches(self) -> dict[str, Match]:
+        """Every match of a rule, mark or benign entry, by its term."""
+        return {match.term: match for owner in self.declared.values() for match in owner.match.walk()}
+
+    @cached_property
+    def journal_fields(self) -> tuple[str, ...]:
+        """The journal fields that some match tests."""
+        carried = (match for carrier in self.carriers.values() for match in carrier.leaves())
+        tests = (match.source for match in (*self.matches.values(), *carried) if isinstance(match.source, LineTest))
+        columns = {column for test in tests for column in test.columns if column.startswith(JOURNAL_PREFIX)}
+        return tuple(sorted(column.removeprefix(JOURNAL_PREFIX) for column in columns))
+
+    def named(self, name: str) -> list[Rule]:
+        """The rule with this id, or else those with this alias, in any case."""
+        if name in self.rules:
+            return [self.rules[name]]
+        return [rule for rule in self.rules.values() if name.lower() in map(str.lower, rule.all_aliases)]

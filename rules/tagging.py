@@ -1,0 +1,205 @@
+"""Which events match which line tests, and what they capture.
+
+One pass for all literals picks the candidates, so a test costs nothing until some event holds its literal.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from ..errors import RuleError
+from .expressions import FIELDS, as_fields, holds
+from .language.snippets import around_quote, group_names
+from .model import LineTest, Match, Quote, RuleSet
+
+HIT_SCHEMA = pl.Schema({"term": pl.String, "event_id": pl.Int64, "captures": FIELDS})
+_CAPTURE = "capture:"
+_CARRIED = "error"
+_GLOB = re.compile(r"([*?])")
+
+
+class _Term(NamedTuple):
+    match: Match
+    test: LineTest
+
+
+def tag(ruleset: RuleSet, events: pl.DataFrame) -> pl.DataFrame:
+    """A row for stored.hits for each test that an event passes."""
+    found = [(term, passed) for term, passed in _passes(ruleset, events) if term in ruleset.matches]
+    hits = [
+        passed.lazy().select(term=pl.lit(term), event_id="id", captures=as_fields(_captures_in(passed)))
+        for term, passed in found
+    ]
+    if not hits:
+        return HIT_SCHEMA.to_frame()
+    # A test that looks into two carriers may pass in both.
+    return pl.concat(hits).collect(engine="in-memory").filter(pl.struct("term", "event_id").is_first_distinct())
+
+
+def _passes(ruleset: RuleSet, events: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
+    terms = _terms(ruleset.matches.values())
+    carrying = {name: _terms(carrier.leaves()) for name, carrier in ruleset.carriers.items()}
+    direct = [term for term in terms if not term.test.carriers] + [term for own in carrying.values() for term in own]
+    passed = _test(direct, events.with_columns(subject="text"), ruleset.quotes)
+    yield from passed.items()
+    for name, own in carrying.items():
+        if lines := [passed[term.match.term] for term in own if term.match.term in passed]:
+            carried = pl.concat(map(_carried_text, lines), how="diagonal").unique("id", keep="first")
+            yield from _test([term for term in terms if name in term.test.carriers], carried, ()).items()
+
+
+def _terms(matches: Iterable[Match]) -> list[_Term]:
+    return [_Term(match, match.source) for match in matches if isinstance(match.source, LineTest)]
+
+
+def _carried_text(lines: pl.DataFrame) -> pl.DataFrame:
+    carried = _CAPTURE + _CARRIED
+    return lines.with_columns(subject=pl.col(carried if carried in lines.columns else "text").fill_null(""))
+
+
+def _captures_in(frame: pl.DataFrame) -> dict[str, pl.Expr]:
+    return {name.removeprefix(_CAPTURE): pl.col(name) for name in frame.columns if name.startswith(_CAPTURE)}
+
+
+def _test(terms: Sequence[_Term], events: pl.DataFrame, quotes: Sequence[Quote]) -> dict[str, pl.DataFrame]:
+    """The events that pass each test that any does. `contains` and `pattern` look at the column `subject`."""
+    pairs = _candidates(terms, events)
+    if pairs.is_empty():
+        return {}
+    rows = pairs["row"].unique().sort()
+    whole = events[rows]
+    unquoted = _without_quotes(whole, quotes)
+    places = pairs.with_columns(row=rows.search_sorted(pairs["row"])).group_by("term").agg(pl.col("row").sort())
+    passed = {}
+    for number, candidates in zip(places["term"], places["row"], strict=True):
+        term = terms[number]
+        lines = _judge(term, (whole if term.test.in_quotes else unquoted)[candidates])
+        if lines.height:
+            passed[term.match.term] = lines
+    return dict(sorted(passed.items()))
+
+
+def _candidates(terms: Sequence[_Term], events: pl.DataFrame) -> pl.DataFrame:
+    """Pairs of a term's position and a row that may pass it."""
+    literals: list[tuple[str, int]] = []
+    values: dict[str, list[tuple[str | None, int]]] = {}
+    pairs = [pl.DataFrame(schema={"row": pl.UInt32, "term": pl.Int64})]
+    for number, (_, test) in enumerate(terms):
+        exact = [column for column, allowed in test.columns.items() if not any(map(_is_open, allowed))]
+        if test.contains and (not test.ignore_case or all(map(str.isascii, test.contains))):
+            literals += [(literal, number) for literal in test.contains]
+        elif exact:
+            # Journal fields come last, and single out the fewest events.
+            values.setdefault(exact[-1], []).extend((value, number) for value in test.columns[exact[-1]])
+        else:
+            rows = events.select(row=pl.arg_where(pl.all_horizontal(_line_conditions(test))))
+            pairs.append(rows.with_columns(term=pl.lit(number, pl.Int64)))
+    if literals:
+        pairs.append(_with_terms(_literals_in(events["subject"], list({literal for literal, _ in literals})), literals))
+    for column, wanted in values.items():
+        present = events[column].cast(pl.String).to_frame("value").with_row_index("row")
+        pairs.append(_with_terms(present.filter(pl.col("value").is_in([value for value, _ in wanted])), wanted))
+    return pl.concat(pairs).unique()
+
+
+def _is_open(value: str | None) -> bool:
+    return value is None or bool(_GLOB.search(value))
+
+
+def _literals_in(texts: pl.Series, literals: list[str]) -> pl.DataFrame:
+    # A lazy query shares the pass among the cores.
+    found = pl.col("value").str.extract_many(literals, ascii_case_insensitive=True, overlapping=True)
+    lines = texts.to_frame("value").lazy().with_row_index("row")
+    return lines.with_columns(found).explode("value", empty_as_null=False).collect()
+
+
+def _with_terms(found: pl.DataFrame, wanted: Sequence[tuple[str | None, int]]) -> pl.DataFrame:
+    if found.is_empty():
+        return pl.DataFrame(schema={"row": pl.UInt32, "term": pl.Int64})
+    terms = pl.DataFrame(wanted, schema={"wanted": pl.String, "term": pl.Int64}, orient="row")
+    lower = pl.col(pl.String).str.to_lowercase()
+    return (
+        found.with_columns(lower)
+        .join(terms.with_columns(lower), left_on="value", right_on="wanted")
+        .select("row", "term")
+    )
+
+
+def _without_quotes(events: pl.DataFrame, quotes: Sequence[Quote]) -> pl.DataFrame:
+    text = events["text"]
+    literals = [literal for quote in quotes for literal in quote.contains]
+    if not literals or not (quoting := text.str.contains_any(literals)).any():
+        return events
+    cut = text.filter(quoting)
+    for quote in quotes:
+        if (pattern := around_quote(quote.pattern)) and cut.str.contains_any(quote.contains).any():
+            cut = cut.str.replace_all(pattern, "${head}${tail}")
+    text = text.clone().scatter(quoting.arg_true(), cut)
+    return events.with_columns(text=text, subject=text)
+
+
+def _line_conditions(test: LineTest) -> Iterator[pl.Expr]:
+    flags = "(?i)" if test.ignore_case else ""
+    subject = pl.col("subject")
+    yield subject.is_not_null()
+    if test.ignore_case and test.contains:
+        yield subject.str.contains(flags + "|".join(map(pl.escape_regex, test.contains)))
+    elif test.contains:
+        yield pl.any_horizontal(subject.str.contains(literal, literal=True) for literal in test.contains)
+    if test.pattern:
+        yield subject.str.contains(flags + test.pattern)
+    for veto in test.vetoes:
+        yield ~pl.col("text").str.contains(flags + veto)
+    for column, allowed in test.columns.items():
+        yield pl.any_horizontal(_is(pl.col(column).cast(pl.String), value) for value in allowed)
+
+
+def _is(column: pl.Expr, value: str | None) -> pl.Expr:
+    if value is None:
+        return column.is_null()
+    if not _GLOB.search(value):
+        return column == value
+    wildcards = {"*": ".*", "?": "."}
+    return column.str.contains(
+        "^" + "".join(wildcards.get(part, pl.escape_regex(part)) for part in _GLOB.split(value)) + "$"
+    )
+
+
+def _judge(term: _Term, candidates: pl.DataFrame) -> pl.DataFrame:
+    match, test = term
+    try:
+        lines = candidates.filter(_line_conditions(test))
+        if lines.is_empty():
+            return lines
+        lines = lines.with_columns(_captures(test, match.fields, lines))
+        if match.where:
+            columns = _captures_in(lines)
+            lines = lines.filter(holds(lines, match.where, match.types, lambda name: _operand(name, columns, lines)))
+    except pl.exceptions.PolarsError as error:
+        raise RuleError(f"{match.origin}: this match cannot run: {str(error).splitlines()[0]}") from None
+    return lines
+
+
+def _operand(name: str, captures: Mapping[str, pl.Expr], lines: pl.DataFrame) -> pl.Expr:
+    """A capture, else the event's column. A carrier's capture is null where no line of this batch has it."""
+    return captures.get(name, pl.col(name) if name in lines.columns else pl.lit(None, pl.String))
+
+
+def _captures(test: LineTest, constants: Mapping[str, str], lines: pl.DataFrame) -> list[pl.Expr]:
+    """For each name, the first value among the pattern, the constants, the extracts and the carrier."""
+    flags = "(?i)" if test.ignore_case else ""
+    sources = [_groups(lines["subject"], flags + (test.pattern or ""))]
+    sources.append({name: pl.lit(constant) for name, constant in constants.items()})
+    sources += [_groups(lines["text"], regex) for regex in test.extract]
+    sources.append(_captures_in(lines))
+    names = dict.fromkeys(name for source in sources for name in source)
+    return [pl.coalesce(source[name] for source in sources if name in source).alias(_CAPTURE + name) for name in names]
+
+
+def _groups(texts: pl.Series, regex: str) -> dict[str, pl.Expr]:
+    if not (names := group_names([regex])):
+        return {}
+    groups = texts.str.extract_groups(regex).struct.unnest()
+    return {name: pl.when(pl.lit(groups[name]) != "").then(groups[name]) for name in names if name in groups.columns}
