@@ -24,7 +24,7 @@ CHANGES = f"""
             lag(plugins) OVER alike AS old_plugins,
             lag(event_id) OVER alike AS old_event,
             lag(phase IGNORE NULLS) OVER life AS last_phase,
-            coalesce(last_phase = 'restart-scheduled' AND lag(phase, 2 IGNORE NULLS) OVER life = 'service-exited', false)
+            (lag(phase, 2 IGNORE NULLS) OVER life = 'service-exited' AND last_phase = 'restart-scheduled') IS TRUE
                 AS after_failure,
             -- The program's own lines count where systemd's are not in the log, and where it restarts in place.
             CASE mark

@@ -1,6 +1,6 @@
 """Lines to templates: what varies from one line to the next goes, and what tells two causes apart stays.
 
-The macro `mask` in the store's schema is these same steps, so they keep to the syntax that Rust and RE2 share.
+The macro `stored.mask` in the store's schema is these same steps, so they keep to the syntax that Rust and RE2 share.
 """
 
 import polars as pl
@@ -12,10 +12,11 @@ HEADLINE = r"^[^\n]{0,400}"
 RAISED = r"\n([A-Za-z.]*(?:Error|Exception)\b[^\n]{0,200})"
 
 _CODE_WORD = r"(?i:status|statuscode|code|errno|error|http|signal|returned|failed with|exit)"
+_SHORT_NUMBER = r"[0-9]{1,5}(?:[^0-9A-Za-z.:…-]|[.:] |\.?$)"
 _STATUS_TEXT = r"(?:[A-Z][a-z]+|[a-z_]+error|\{|status)"
 # Each has two groups, and a number that names a cause starts the second.
 CODES = (
-    rf"""({_CODE_WORD}["']?[ =:]+["'(]?-?|HTTP/[0-9.]+"? |\b[A-Z]{{2,5}}-)([0-9]{{1,5}}(?:[^0-9A-Za-z.:…-]|[.:] |\.?$))""",
+    rf"""({_CODE_WORD}["']?[ =:]+["'(]?-?|HTTP/[0-9.]+"? |\b[A-Z]{{2,5}}-)({_SHORT_NUMBER})""",
     rf"(^|[ (=\x22])([45][0-9][0-9]:? {_STATUS_TEXT})",
 )
 # A word character, so that the number after it no longer starts a word.

@@ -93,7 +93,8 @@ def _side(db: Connection, condition: str, parameters: dict[str, Any], of_unit: s
 # show has no lines, and so no side.
 _FINDINGS = f"""
     WITH shares AS (
-        SELECT finding_id, avg(here::INT) AS share, arg_min(here, (ts, event_id)) AS begins, min(ts) FILTER (here) AS first
+        SELECT finding_id, avg(here::INT) AS share, arg_min(here, (ts, event_id)) AS begins,
+            min(ts) FILTER (here) AS first
         FROM (SELECT *, event_id IN ({{here}}) AS here FROM occurrences)
         GROUP BY finding_id HAVING share > 0
     )

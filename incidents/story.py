@@ -23,10 +23,10 @@ _STEPS = """
         WHERE m.incident_id = $id OR m.finding_id IN (SELECT unnest(nearby[:$nearby]) FROM incidents WHERE id = $id)
         GROUP BY m.incident_id, f.signature
     )
-    SELECT f.id AS finding, s.repeats, s.count, f.rule, f.variant, f.title, f.severity, f.confidence, f.category, f.icon,
-        f.fatal, f.first, s.last, f.unit, f.channel, f.session, f.run_id, f.fields, f.cause, f.symptom, f.resolution,
-        f.probes, f.first_event, place.incident_id AS incident, place.cause_id AS explained_by, place.basis,
-        place.inferred, s.session_shown, s.channel_shown
+    SELECT f.id AS finding, s.repeats, s.count, f.rule, f.variant, f.title, f.severity, f.confidence, f.category,
+        f.icon, f.fatal, f.first, s.last, f.unit, f.channel, f.session, f.run_id, f.fields, f.cause, f.symptom,
+        f.resolution, f.probes, f.first_event, place.incident_id AS incident, place.cause_id AS explained_by,
+        place.basis, place.inferred, s.session_shown, s.channel_shown
     FROM steps s
     JOIN findings f ON f.id = place.finding_id
     ORDER BY CASE WHEN incident = $id THEN s.position END, f.first, f.first_event
