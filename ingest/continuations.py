@@ -1,9 +1,10 @@
 """Joining the lines of one message, which the journal stores as one entry each."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
+
+from .columns import evaluate
 
 MAX_DISTANCE = 200
 """How many entries of other processes may lie between a line and the next of its message."""
@@ -22,7 +23,10 @@ OPENED_AT = pl.col("opened_at")
 """The inner stamp of the line that opened the block."""
 
 OPEN_SCHEMA = pl.Schema({"last_id": pl.Int64, "weight": pl.Int64, "blocks": pl.List(pl.String)})
-"""What is known of the event that a process left open. `blocks` has the OPENED_AT of each block, null if closed."""
+"""What is known of an event that may go on. `blocks` has the OPENED_AT of each block, or null where it is closed."""
+
+_RESUMED = pl.col("blocks").is_not_null()
+_ROW, _PROCESS, _EVENT = pl.col("row"), pl.col("process"), pl.col("event")
 
 
 @dataclass(frozen=True)
@@ -30,72 +34,126 @@ class Block:
     """A message of several lines: one that `opens` it, any that it `holds`, and perhaps a last that `closes` it."""
 
     opens: pl.Expr
-    holds: pl.Expr | None = None
-    closes: pl.Expr | None = None
+    holds: pl.Expr = field(default_factory=lambda: pl.lit(False))
+    closes: pl.Expr = field(default_factory=lambda: pl.lit(False))
 
 
-def find_events(lines: pl.DataFrame, blocks: Sequence[Block], continues: pl.Expr) -> pl.DataFrame:
-    """Add `event`, the id of each line's first line, `glue`, which precedes its text there, and OPEN_SCHEMA.
+@dataclass(frozen=True)
+class Grammar:
+    blocks: tuple[Block, ...]
+    continues: pl.Expr
+    """Lines that go on from whatever their process logged last."""
+    may_continue: pl.Expr
+    """A quick test that every line which goes on from another passes. No other is looked at."""
 
-    A line goes on from its process's last if a block holds it or if it `continues` whatever came before. Rows that
-    already have `blocks` stand for the events that an earlier batch left open.
-    """
-    resumed = pl.col("blocks").is_not_null()
+
+@dataclass(frozen=True)
+class Joined:
+    lines: pl.DataFrame
+    """With `part_of`, and each event's whole `text` on its first line."""
+    continued: pl.DataFrame
+    """The earlier events that grew."""
+    left_open: pl.DataFrame
+    """The last event of each process that the next batch may continue, with OPEN_SCHEMA."""
+
+
+def join_continuations(earlier: pl.DataFrame, lines: pl.DataFrame, grammar: Grammar) -> Joined:
+    """Join the lines of each `process`, going on from the events that an earlier batch left open."""
+    both = pl.concat([earlier, lines], how="diagonal").with_row_index("row")
+    both = both.with_columns(last_id=pl.coalesce("last_id", "id"), part_of=pl.lit(None, pl.Int64))
+    newest = both.tail(MAX_DISTANCE).filter(pl.col("last_id") > pl.col("last_id").max() - MAX_DISTANCE)
+    last_rows = newest.unique("process", keep="last")["row"]
+    found = _with_events(_candidates(both, grammar, last_rows), grammar)
+
+    parts = found.filter((_EVENT != pl.col("id")) | (_EVENT == _EVENT.shift(-1)))
+    whole = parts.group_by("first_row").agg(text=(pl.col("glue") + pl.col("text")).str.join("")).sort("first_row")
+    if parts.height:
+        following = parts.filter(_EVENT != pl.col("id")).sort("row")
+        both = both.with_columns(
+            both["text"].scatter(whole["first_row"], whole["text"]),
+            both["part_of"].scatter(following["row"], following["event"]),
+        )
+    last = found.filter(_ROW.is_in(last_rows.implode())).sort("last_id")
+    left_open = both[last["first_row"]].with_columns(
+        *last.select("micros", "bytes", *OPEN_SCHEMA), pl.col("text").str.head(MAX_EVENT_BYTES)
+    )
+    continued = both[whole["first_row"].filter(whole["first_row"] < earlier.height)]
+    return Joined(both.slice(earlier.height), continued, left_open.select(earlier.columns))
+
+
+def _candidates(lines: pl.DataFrame, grammar: Grammar, last_rows: pl.Series) -> pl.DataFrame:
+    """The lines that may go on from another, those others and the last rows, in the order of each process."""
+    lines = lines.with_columns(loose=(grammar.may_continue & ~_RESUMED).fill_null(False))
+    processes = lines.select("row", "process", "loose", "bytes")
+    involved = processes.filter(pl.col("loose") | _CUT_BY_JOURNALD)["process"].unique()
+    chains = (
+        processes.filter(_PROCESS.is_in(involved.implode()))
+        .sort("process", maintain_order=True)
+        .with_columns(
+            loose=pl.col("loose") | (_CUT_BY_JOURNALD.shift() & (_PROCESS.shift() == _PROCESS)).fill_null(False)
+        )
+        .filter(pl.col("loose") | pl.col("loose").shift(-1))
+    )
+    found = lines[pl.concat([chains["row"], last_rows]).unique()].sort("process", "row")
+    return found.with_columns(loose=_ROW.is_in(chains.filter("loose")["row"].implode()))
+
+
+def _with_events(lines: pl.DataFrame, grammar: Grammar) -> pl.DataFrame:
+    """Add `event` and `first_row`, of each line's first line; the `glue` before its text there; and OPEN_SCHEMA."""
     near = (
-        (pl.col("process") == pl.col("process").shift())
+        pl.col("loose")
+        & (_PROCESS.shift() == _PROCESS)
         & (pl.col("id") - pl.col("last_id").shift() <= MAX_DISTANCE)
         & (_GAP.abs() <= MAX_GAP_MICROS).fill_null(True)
-        & pl.col("program").ne_missing("systemd")
     )
-    found = (
-        lines.lazy()
-        .sort("process", "id")
-        .with_columns(last_id=pl.coalesce("last_id", "id"))
-        .with_columns(near=near.fill_null(False), cut=_CUT_BY_JOURNALD.shift(fill_value=False))
-        .with_columns(held=(continues | pl.col("cut")).fill_null(False))
+    lines = lines.with_columns(near=near.fill_null(False), cut=_CUT_BY_JOURNALD.shift(fill_value=False))
+    # For each block, the stamp of each line that opens it.
+    openings = lines.select(
+        pl.when(_RESUMED)
+        .then(pl.col("blocks").list.get(number))
+        .when(block.opens)
+        .then(pl.col("stamp").fill_null(""))
+        .alias(str(number))
+        for number, block in enumerate(grammar.blocks)
     )
-    for number, block in enumerate(blocks):
-        found = _with_block(found, number, block)
-    goes_on = pl.col("near") & pl.col("held")
-    weight = pl.coalesce("weight", pl.col("bytes").clip(MIN_LINE_BYTES))
-    total, size = pl.col("total"), pl.col("size")
-    part = (total - size) // MAX_EVENT_BYTES
-    # A resumed row weighs as much as all its lines. It is full if they reach the end of a part.
-    starts = ~pl.col("goes_on") | (part != part.shift())
+    held, states = lines["near"], openings.get_columns()
+    if held.any():
+        held = evaluate(lines, (grammar.continues | pl.col("cut")).fill_null(False))
+        for number, (block, opening) in enumerate(zip(grammar.blocks, openings, strict=True)):
+            if (opening.is_not_null() & lines["near"].shift(-1)).any():
+                states[number], in_block = _follow(lines, block, opening)
+                held |= in_block
+
+    # An event that grows too large is cut where its running weight passes a multiple of the limit.
+    total, size, goes_on = pl.col("total"), pl.col("size"), pl.col("goes_on")
+    part = pl.col("part")
     return (
-        found.with_columns(goes_on=goes_on, size=weight, total=weight.cum_sum())
-        .with_columns(total=total - pl.when(~pl.col("goes_on")).then(total - size).forward_fill())
-        .with_columns(starts=starts, part=part)
-        .select(
-            "row",
-            "process",
-            "id",
-            "last_id",
-            "micros",
-            "bytes",
-            event=pl.when("starts").then("id").forward_fill(),
-            glue=pl.when(pl.col("starts") | pl.col("cut")).then(pl.lit("")).otherwise(pl.lit("\n")),
-            weight=total - pl.col("part") * MAX_EVENT_BYTES,
-            blocks=pl.concat_list(f"block_{number}" for number in range(len(blocks))),
-            resumed=resumed,
+        lines.with_columns(
+            goes_on=lines["near"] & held, size=pl.coalesce("weight", pl.col("bytes").clip(MIN_LINE_BYTES))
         )
-        .collect()
-    )
-
-
-def _with_block(lines: pl.LazyFrame, number: int, block: Block) -> pl.LazyFrame:
-    """Extend `held` by the block's lines, and add `block_N`: its OPENED_AT after each line."""
-    resumed, opens, inside = pl.col("blocks").is_not_null(), pl.col("opens"), pl.col("inside")
-    earlier = pl.col("blocks").list.get(number)
-    holds, closes = (pl.lit(False) if test is None else test.fill_null(False) for test in (block.holds, block.closes))
-    stamp = pl.when(resumed).then(earlier).otherwise(pl.col("stamp").fill_null(""))
-    return (
-        lines.with_columns(opens=pl.when(resumed).then(earlier.is_not_null()).otherwise(block.opens.fill_null(False)))
-        .with_columns(opened_at=pl.when(opens).then(stamp).forward_fill().shift())
-        .with_columns(holds=holds & pl.col("near"))
-        .with_columns(inside=pl.when(opens).then(True).when(~pl.col("holds")).then(False).forward_fill())
+        .with_columns(total=size.cum_sum() - pl.when(~goes_on).then(size.cum_sum() - size).forward_fill())
+        .with_columns(part=(total - size) // MAX_EVENT_BYTES)
+        .with_columns(starts=~goes_on | (part != part.shift()))
         .with_columns(
-            pl.when(inside).then(pl.when(opens).then(stamp).otherwise(OPENED_AT)).alias(f"block_{number}"),
-            held=pl.col("held") | (inside.shift(fill_value=False) & (pl.col("holds") | closes)),
+            event=pl.when("starts").then("id").forward_fill(),
+            first_row=pl.when("starts").then("row").forward_fill(),
+            glue=pl.when(pl.col("starts") | pl.col("cut")).then(pl.lit("")).otherwise(pl.lit("\n")),
+            weight=total - part * MAX_EVENT_BYTES,
+            blocks=pl.concat_list(states),
         )
     )
+
+
+def _follow(lines: pl.DataFrame, block: Block, opening: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The block's OPENED_AT after each line, and whether each line is in it."""
+    stamp, holds, inside = pl.col("opening"), pl.col("holds"), pl.col("inside")
+    followed = (
+        lines.with_columns(opening=opening, opened_at=opening.forward_fill().shift())
+        .with_columns(holds=block.holds.fill_null(False) & pl.col("near"))
+        .with_columns(inside=pl.when(stamp.is_not_null()).then(True).when(~holds).then(False).forward_fill())
+        .select(
+            pl.when(inside).then(pl.coalesce(stamp, OPENED_AT)).alias(opening.name),
+            in_block=inside.shift(fill_value=False) & (holds | block.closes.fill_null(False)),
+        )
+    )
+    return followed[opening.name], followed["in_block"]

@@ -19,12 +19,12 @@ def close_behind(seconds: float, *by: str, steps: int = 1) -> pl.Expr:
     return pl.all_horizontal(*same, pl.col("t") - before("t", steps) <= seconds).fill_null(False)
 
 
-def edges_back(rows: pl.LazyFrame, linked: pl.Expr) -> pl.LazyFrame:
+def edges_back(rows: pl.DataFrame, linked: pl.Expr) -> pl.DataFrame:
     """An edge from each linked row to the one before it."""
     return rows.select(earlier=before("row"), later="row", linked=linked).filter("linked").drop("linked")
 
 
-def answers(rows: pl.LazyFrame, asks: pl.Expr, answers: pl.Expr, seconds: float, *by: str) -> pl.LazyFrame:
+def answers(rows: pl.DataFrame, asks: pl.Expr, answers: pl.Expr, seconds: float, *by: str) -> pl.DataFrame:
     """An edge from each row that answers to the row that asked, unless another was waiting too."""
     rows = rows.filter(asks | answers).with_columns(asks=asks.fill_null(False))
     waiting = [before("asks", steps) & close_behind(seconds, *by, steps=steps) for steps in (1, 2, 3, 4)]

@@ -3,6 +3,7 @@
 import polars as pl
 
 from ..store.scope import LEVELS
+from .columns import on_rows
 
 LEVEL = pl.Enum(LEVELS)
 
@@ -56,36 +57,45 @@ def named_level(name: pl.Expr) -> pl.Expr:
     return name.str.to_lowercase().replace_strict(LEVEL_OF_NAME, default=None, return_dtype=LEVEL)
 
 
-def with_level(events: pl.LazyFrame, text: pl.Expr) -> pl.LazyFrame:
-    """Add `level`. One that the program states, here or in `stated_level`, outranks the priority and any word."""
-    worded, plain, priority = pl.col("worded"), pl.col("plain"), pl.col("priority")
-    by_words = (
-        pl.when(_has_word(plain, _CRITICAL))
-        .then(4)
-        .when(_has_word(plain, _ERROR) | plain.str.contains(_ERROR_NAME))
-        .then(3)
-        .when(_has_word(plain, _WARNING))
-        .then(2)
-        .otherwise(1)
+def levels(events: pl.DataFrame) -> pl.Series:
+    """The level of each event's `words`. One that the program states, there or in `stated_level`, outranks all else."""
+    priority, stated = pl.col("priority"), pl.col("stated_level")
+    rated = events.select("words", "program", "stated_level", of_words=_level("info"))
+    rated = on_rows(rated, events["words"].str.contains(_ANY_WORD) & events["stated_level"].is_null(), _by_words)
+    level = (
+        pl.when(stated.is_not_null())
+        .then(stated)
+        .when(priority == 7)
+        .then(_level("debug"))
+        .when((priority <= 2) | (pl.col("of_words") == "critical"))
+        .then(_level("critical"))
+        .when(priority == 3)
+        .then(_level("error"))
+        .when((priority == 4) & (pl.col("of_words") == "info"))
+        .then(_level("warning"))
+        .otherwise("of_words")
     )
-    by_priority = pl.when(priority <= 2).then(4).when(priority == 3).then(3).when(priority == 4).then(2).otherwise(1)
-    rank = pl.when(priority == 7).then(0).otherwise(pl.max_horizontal(by_words, by_priority))
-    return (
-        events.with_columns(worded=pl.when(text.str.contains(_ANY_WORD)).then(text))
-        .with_columns(
-            plain=worded.str.replace_all(_HARMLESS, " "),
-            name=pl.when(worded.str.contains(_STATED)).then(worded),
-        )
-        # The kernel's `INFO: task x blocked` is no statement of a level.
-        .with_columns(name=pl.when(pl.col("program").ne_missing("kernel")).then(_stated_name(pl.col("name"))))
-        .with_columns(
-            level=pl.coalesce(
-                "stated_level", named_level(pl.col("name")), pl.lit(pl.Series(LEVELS, dtype=LEVEL)).gather(rank)
-            ).cast(pl.String)
-        )
-        .drop("worded", "plain", "name")
-    )
+    return rated.with_columns(events["priority"]).select(level=level.cast(pl.String)).to_series()
 
 
-def _stated_name(text: pl.Expr) -> pl.Expr:
-    return pl.coalesce(text.str.extract_groups(_STATED).struct.unnest())
+def _level(name: str) -> pl.Expr:
+    return pl.lit(name, LEVEL)
+
+
+def _by_words(events: pl.DataFrame) -> pl.DataFrame:
+    words = pl.col("words")
+    events = events.with_columns(words.str.replace_all(_HARMLESS, " "), stating=words)
+    rated = events.with_columns(
+        of_words=pl.when(_has_word(words, _CRITICAL))
+        .then(_level("critical"))
+        .when(_has_word(words, _ERROR) | words.str.contains(_ERROR_NAME))
+        .then(_level("error"))
+        .when(_has_word(words, _WARNING))
+        .then(_level("warning"))
+        .otherwise(_level("info"))
+    )
+    # The kernel's `INFO: task x blocked` is no statement of a level.
+    states = events["stating"].str.contains(_STATED) & events["program"].ne_missing("kernel")
+    name = pl.coalesce(pl.col("stating").str.extract_groups(_STATED).struct.unnest())
+    rated = on_rows(rated, states, lambda stating: stating.select(stated_level=named_level(name)))
+    return rated.select("of_words", "stated_level")

@@ -14,6 +14,9 @@ _FRAME = (
 )
 _INDENTED = r"^(?:\t|  |[}\])]+[,;]?$|[│├╰└])"
 _PYTHON = r"^Traceback \(most recent call last\):"
+_PYTHON_DETAIL = r'^(?:[ \t]|File ")'
+_EXCEPTION = r"^(?:[a-z_][A-Za-z0-9_]*\.)*(?:[A-Z][A-Za-z0-9_]+|[a-z_]+\.[a-z]*(?:error|timeout))(?:: |$)"
+_ITEM = r"^ *[-*•] "
 _GO = r"^(?:panic|fatal error): "
 _V8 = r"^(?:FATAL ERROR: |<--- Last few GCs)"
 _KERNEL = (
@@ -36,12 +39,13 @@ def _is(pattern: str) -> pl.Expr:
 # Loggers pad a level to one width, which indents ` INFO` after its stamp.
 CONTINUES = _is(_FRAME) | (_UNSTAMPED & _is(_INDENTED) & ~_is(rf"^ +{LEVEL_NAME} "))
 BLOCKS = (
-    Block(_is(_PYTHON), holds=_is(r'^(?:[ \t]|File ")'), closes=_is(r"^[A-Za-z_][A-Za-z0-9_.]*(?:: |$)")),
+    Block(_is(_PYTHON), holds=_is(_PYTHON_DETAIL), closes=_is(_EXCEPTION)),
     Block(_is(r"^(?:During handling of the above|The above exception was)"), closes=_is(_PYTHON)),
     Block(_is(_GO), holds=_is(_GO_DETAIL)),
     Block(_is(_V8), holds=_is(_V8_DETAIL)),
     Block(_is(_KERNEL), holds=_is(_KERNEL_DETAIL)),
-    Block(_TEXT.str.ends_with(":"), holds=_is(r"^ *[-*•] ")),
+    Block(_TEXT.str.ends_with(":"), holds=_is(_ITEM)),
 )
-HINT = _is("|".join((_FRAME, _INDENTED, _PYTHON, _GO, _V8, _KERNEL))) | _TEXT.str.ends_with(":")
-"""A process with no such line has none of these messages."""
+MAY_CONTINUE = _is(
+    "|".join((_FRAME, _INDENTED, _PYTHON, _PYTHON_DETAIL, _EXCEPTION, _GO_DETAIL, _V8_DETAIL, _ITEM))
+) | (pl.when(pl.col("identifier").is_null() | (pl.col("program") == "kernel")).then(_TEXT).str.contains(_KERNEL_DETAIL))

@@ -68,12 +68,10 @@ def _candidates(db: Connection, first_id: int, last_id: int, source: int, during
     head = pl.when(pl.col("program") == PROGRAM).then(pl.col("line")).str.replace(r" [A-Za-z]+=.*", "")
     return (
         fetch_frame(db, query)
-        .lazy()
         .with_columns(line=line)
         .with_columns(head=head, second=pl.col("micros") // 1_000_000)
         .drop("text")
         .sort("micros", "id")
-        .collect()
     )
 
 
@@ -83,12 +81,12 @@ def _pairs(events: pl.DataFrame) -> pl.DataFrame:
     for keys in (("line", *_IDENTITY, "second"), ("line", *_IDENTITY), ("line", "second"), ("line",), ("head",)):
         if events["new"].n_unique() < 2:
             break
-        found.append(_pair_in_order(events.lazy().drop_nulls(keys[0]), keys))
+        found.append(_pair_in_order(events.drop_nulls(keys[0]), keys))
         events = events.filter(~pl.col("id").is_in(pl.concat(found[-1].get_columns()).implode()))
     return pl.concat(found)
 
 
-def _pair_in_order(events: pl.LazyFrame, keys: tuple[str, ...]) -> pl.DataFrame:
+def _pair_in_order(events: pl.DataFrame, keys: tuple[str, ...]) -> pl.DataFrame:
     """Among equal lines that follow each other closely, the nth of one source is the nth of the other."""
     key, micros = pl.col("key"), pl.col("micros")
     apart = (key != key.shift()) | (micros.diff() > TOLERANCE_MICROS)
@@ -104,7 +102,6 @@ def _pair_in_order(events: pl.LazyFrame, keys: tuple[str, ...]) -> pl.DataFrame:
         .join(ranked.filter("new"), on=["cluster", "nth"], suffix="_twin")
         .filter(*agree, (micros - pl.col("micros_twin")).abs() <= TOLERANCE_MICROS)
         .select(kept="id", twin="id_twin")
-        .collect()
     )
 
 

@@ -29,10 +29,7 @@ def with_named_units(lines: pl.DataFrame, earlier: list[list[object]]) -> tuple[
     named = pl.concat(
         [
             pl.DataFrame(earlier, _NAMED_SCHEMA, orient="row"),
-            lines.lazy()
-            .filter(_SERVICE.str.ends_with(".service"))
-            .select("id", _HOST, name=_NAME_OF_UNIT, named=_SERVICE)
-            .collect(),
+            lines.filter(_SERVICE.str.ends_with(".service")).select("id", _HOST, name=_NAME_OF_UNIT, named=_SERVICE),
         ]
     )
     unplaced = pl.col("unit").is_null() & pl.col("program").ne_missing("systemd")
@@ -57,15 +54,15 @@ def complete_units(db: Connection, first_new_id: int) -> None:
         FROM stored.lines
         WHERE {in_text} AND NOT regexp_matches(message, 'Session [0-9c]+ of|session-[0-9c]+[.]scope')
     """
-    lines = fetch_frame(db, query).lazy().sort("host", "pid", "id")
+    lines = fetch_frame(db, query).sort("host", "pid", "id")
     services = (
         lines.filter(_SERVICE.str.ends_with(".service") & _TEXT.str.contains(_SERVICE, literal=True))
         .select("id", "host", name=_NAME_OF_UNIT, named=_SERVICE)
         .sort("id")
         .unique(["host", "name"], keep="first")
     )
-    first_named, described = pl.collect_all([services, _described_units(lines, services)])
-    with registered(db, first_named=first_named, described=described):
+    described = _described_units(lines, services)
+    with registered(db, first_named=services, described=described):
         if described.height:
             db.execute("UPDATE stored.lines l SET inferred_unit = d.named FROM described d WHERE l.id = d.id")
         db.execute(f"""
@@ -76,7 +73,7 @@ def complete_units(db: Connection, first_new_id: int) -> None:
         """)
 
 
-def _described_units(lines: pl.LazyFrame, services: pl.LazyFrame) -> pl.LazyFrame:
+def _described_units(lines: pl.DataFrame, services: pl.DataFrame) -> pl.DataFrame:
     """Units for the lines in which an older manager calls one by its description alone: `Stopped Web Server.`"""
     description = pl.col("description")
 

@@ -58,8 +58,8 @@ def _clues(db: Connection, lines: str) -> pl.DataFrame:
     found = fetch_frame(db, query)
     if found.is_empty():
         return found
-    steps = with_steps(found.lazy()).filter(pl.col("step").is_not_null())
-    return steps.sort("process", "t", "id").with_row_index("row").collect()
+    steps = with_steps(found).filter(pl.col("step").is_not_null())
+    return steps.sort("process", "t", "id").with_row_index("row")
 
 
 def _only(values: pl.Expr) -> pl.Expr:
@@ -73,8 +73,7 @@ def _attributed(db: Connection, lines: str, rows: pl.DataFrame) -> pl.DataFrame:
     rows = _with_sessions_of_transcripts(db, lines, rows)
     began = pl.coalesce(pl.col("t") - pl.col("lasted"), pl.when(pl.col("step") == Step.ATTEMPT).then("t"))
     turns = (
-        rows.lazy()
-        .group_by("group")
+        rows.group_by("group")
         .agg(
             pl.col("process", "micros", "id", "clockless").first(),
             turn_run=_RUN.drop_nulls().first(),
@@ -92,7 +91,6 @@ def _attributed(db: Connection, lines: str, rows: pl.DataFrame) -> pl.DataFrame:
         )
         .sort("process", "micros", "id")
         .with_columns(turn=pl.when(pl.col("turn_run").is_null()).then(_made_up_id()))
-        .collect()
     )
     if (sent := turns["sent"].drop_nulls()).len():
         from_browser = pl.col("sent").is_in(_from_browsers(db, lines, sent).implode()).fill_null(False)
@@ -111,11 +109,9 @@ def _attributed(db: Connection, lines: str, rows: pl.DataFrame) -> pl.DataFrame:
     }
     inferred = [pl.when(value.is_not_null() & ~sure[name]).then(pl.lit(name)) for name, value in gained.items()]
     return (
-        rows.lazy()
-        .join(turns.lazy(), on="group")
+        rows.join(turns, on="group")
         .select(event_id="id", **gained, turn="turn", inferred=pl.concat_list(inferred).list.drop_nulls())
         .filter(pl.any_horizontal(pl.col(*gained, "turn").is_not_null()))
-        .collect()
     )
 
 

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from ..columns import by_value, evaluate, on_rows
 from ..continuations import AT_ONCE, OPENED_AT, Block
 from ..levels import LEVEL
 
@@ -32,6 +33,15 @@ OWN_WORDS = rf"^(?:\[{SUBSYSTEM}\]|{_UNPREFIXED})"
 _TEXT = pl.col("text")
 _OF_GATEWAY = pl.col("program").eq_missing(PROGRAM)
 _STAMPED = pl.col("stamp").is_not_null()
+_LAUNCHERS = ["node", "bun", "npm", "pnpm", "env", "sh", "bash"]
+# The console shows no level. These are the warnings whose words do not give it away, or give the wrong one.
+_WARNINGS = (
+    r"^(?:\[[^\]]+\] )*(?:⇄ res ✗|embedded run (?:failover decision|timeout)|model fallback (?:decision|chain)"
+    r"|incomplete turn detected|empty response |context overflow |claude silent for|auth profile failure state"
+    r"|transient (?:same-model )?retry|(?:WhatsApp )?Web connection closed|getUpdates conflict|Polling stall detected"
+    r"|memory pressure|startup model warmup timed out|Profile [^ ]+ timed out|\[llm-idle-timeout|\[context-overflow-"
+    r"|response provider=.* status=[45])"
+)
 _QUOTED = r" (?:result_text|preview|bodyHead|body|text|raw_params)="
 
 
@@ -39,36 +49,25 @@ def _is(pattern: str) -> pl.Expr:
     return _TEXT.str.contains(pattern)
 
 
-def is_evident() -> pl.Expr:
-    """Whether a line shows by itself that it is the gateway's."""
-    identifier = pl.col("identifier")
-    # A program with a name of its own may have a `[gateway]` too, but hardly behind this stamp.
-    could_be = identifier.is_null() | identifier.is_in(["node", "bun", "npm", "pnpm", "env", "sh", "bash"]) | _STAMPED
-    return (
-        pl.col("stated_level").is_not_null()
-        | pl.when(could_be).then(_TEXT).str.contains(OWN_WORDS)
-        | (pl.col("stamp").is_null() & (identifier.str.contains(rf"^(?:{NAMES})") | pl.col("unit").str.contains(UNIT)))
-        | identifier.str.starts_with(PROGRAM)
-    ).fill_null(False)
+def evident_lines(lines: pl.DataFrame) -> pl.Series:
+    """Which lines show by themselves that they are the gateway's."""
+    named = by_value(lines["identifier"], lambda name: name.str.contains(f"^(?:{NAMES})"))
+    in_unit = by_value(lines["unit"], lambda unit: unit.str.contains(UNIT))
+    # A program with a name of its own may have a `[gateway]` too, but hardly behind a stamp.
+    nameless = pl.col("identifier").is_in(_LAUNCHERS).fill_null(True) | _STAMPED
+    evident = pl.col("stated_level").is_not_null() | (nameless & _is(OWN_WORDS)) | named | in_unit
+    return evaluate(lines, evident.fill_null(False) & pl.col("program").is_null())
 
 
-def own_words(text: pl.Expr) -> pl.Expr:
-    """The text up to where it starts to quote a chat."""
-    return pl.coalesce(
-        pl.when(_OF_GATEWAY & text.str.contains(_QUOTED)).then(text).str.replace(rf"(?s){_QUOTED}.*", ""), text
+def own_words(lines: pl.DataFrame) -> pl.DataFrame:
+    """`words`, each text up to where it starts to quote a chat, and the `stated_level` that its template has."""
+    lines = on_rows(
+        lines.select("text", "stated_level"),
+        lines["text"].str.contains(_QUOTED),
+        lambda quoting: quoting.select(_TEXT.str.replace(rf"(?s){_QUOTED}.*", "")),
     )
-
-
-def template_level(text: pl.Expr) -> pl.Expr:
-    """The level of the templates whose words do not give it away, or give the wrong one."""
-    warning = (
-        r"⇄ res ✗|\[llm-idle-timeout\]|embedded run (?:failover decision|timeout)|model fallback (?:decision|chain)"
-        r"|incomplete turn detected|empty response detected|\[context-overflow-|context overflow |claude silent for"
-        r"|auth profile failure state|transient (?:same-model )?retry|Web connection closed|getUpdates conflict"
-        r"|Polling stall detected|channel exited|marked [0-9]+ interrupted|memory pressure|\[model-fetch\] response"
-    )
-    is_warning = pl.when(_OF_GATEWAY).then(text).str.contains(warning)
-    return pl.when(is_warning).then(pl.lit("warning", LEVEL))
+    warning = pl.when(_is(_WARNINGS)).then(pl.lit("warning", LEVEL))
+    return lines.select(words="text", stated_level=pl.coalesce("stated_level", warning))
 
 
 # The gateway stamps only the first line of a message, but some of its messages go to stderr with no stamp at all.
@@ -98,5 +97,8 @@ BLOCKS = (
     Block(_WRAPPED & _is(r"=[^ ]* *$"), holds=_LOOSE & _is(r"^[a-z][A-Za-z]*=")),
     Block(_WRAPPED & _is(r'="[^"]*$'), holds=_LOOSE & _is(r'^[a-z][^"]*$'), closes=_LOOSE & _is(r'^[^"]*"[^"]*$')),
 )
-HINT = _OF_GATEWAY & (~_STAMPED | _TEXT.str.contains(" result_text=", literal=True))
-"""A process with no such line has none of these messages."""
+_LAST_REPLY = (
+    pl.when(_TEXT.str.contains(" result_text=", literal=True)).then(pl.col("micros").fill_null(0)).forward_fill()
+)
+_AFTER_REPLY = pl.col("micros").fill_null(0) - _LAST_REPLY <= 2_000_000
+MAY_CONTINUE = _OF_GATEWAY & ((~_STAMPED & pl.col("stated_level").is_null()) | _AFTER_REPLY)

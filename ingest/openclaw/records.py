@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from ..columns import on_rows
 from ..levels import LEVEL, named_level
 from .console import CHANNELS, OWN_WORDS, SUBSYSTEM
 
@@ -19,12 +20,8 @@ RECORD_SCHEMA = pl.Schema({"stated_level": LEVEL, "stated_ids": pl.String})
 
 def with_console_text(lines: pl.DataFrame) -> pl.DataFrame:
     """Rewrite `text` where it is a structured record, and add RECORD_SCHEMA."""
-    rows = lines["text"].str.contains(_ANY_STYLE).arg_true()
     lines = lines.with_columns(pl.lit(None, kind).alias(name) for name, kind in RECORD_SCHEMA.items())
-    if rows.is_empty():
-        return lines
-    records = _rendered(_parts(lines.select(pl.col("text").gather(rows))))
-    return lines.with_columns(lines[column.name].scatter(rows, column) for column in records)
+    return on_rows(lines, lines["text"].str.contains(_ANY_STYLE), lambda rows: _rendered(_parts(rows.select("text"))))
 
 
 def _path(source: str, path: str) -> pl.Expr:
@@ -44,8 +41,7 @@ def _parts(records: pl.DataFrame) -> pl.DataFrame:
     joined = pl.concat_str((_path("arguments", f"$['{n}']") for n in range(4)), separator=" ", ignore_nulls=True)
     spoken = rf"(?s)^(?:(?P<level>{_LEVEL}) +)?(?:(?:[a-z0-9/:_-]+ )?(?P<binding>{_BINDING}) ?|(?P<name>{SUBSYSTEM}) )?"
     return (
-        records.lazy()
-        .with_columns(
+        records.with_columns(
             text=pl.coalesce(
                 tailed("$.raw"), pl.concat_str(tailed("$.level"), tailed("$.message"), separator=" "), text
             )
@@ -75,7 +71,6 @@ def _parts(records: pl.DataFrame) -> pl.DataFrame:
                 "rest",
             ),
         )
-        .collect()
     )
 
 
@@ -165,15 +160,13 @@ def _with_tail(calls: pl.DataFrame) -> pl.DataFrame:
     """Newer releases print the fields of a warning or an error as ` key=value`."""
     pair = pl.col("pair")
     return (
-        calls.lazy()
-        .filter((pl.col("level") >= "warning") | pl.col("file_only"))
+        calls.filter((pl.col("level") >= "warning") | pl.col("file_only"))
         .select("row", "said", pair=pl.col("fields").str.extract_all(r'"[A-Za-z_]+":(?:"(?:[^"\\]|\\.)*"|[a-z0-9.-]+)'))
         .explode("pair")
         .with_columns(pair.str.replace(r'^"([A-Za-z_]+)":(?:"([^ "\\]+)"$)?', "${1}=${2}"))
         .filter(~pl.col("said").str.contains(pair.str.extract("^[^=]+=", 0), literal=True))
         .group_by("row")
         .agg(spelled=pl.col("said").first() + " " + pair.str.join(" "))
-        .collect()
     )
 
 

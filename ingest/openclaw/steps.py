@@ -98,7 +98,7 @@ QUIET_LOGGERS = "agent/embedded|model-fallback|provider-transport|bridge|diag|ov
 """A pattern for the loggers whose lines can be a turn's without being a warning."""
 
 
-def with_steps(lines: pl.LazyFrame) -> pl.LazyFrame:
+def with_steps(lines: pl.DataFrame) -> pl.DataFrame:
     """Add `step`, null where a line is no part of a turn, and the columns that link it to others."""
     text, step, found = pl.col("text"), pl.col("step"), pl.col("found")
 

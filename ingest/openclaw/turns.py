@@ -28,12 +28,12 @@ def with_turns(clues: pl.DataFrame) -> pl.DataFrame:
         {_in_flight: Step.asides(), _stuck_turns: {Step.STUCK}},
     )
     for stage in stages:
-        if edges := [link(rows.lazy()) for link, steps in stage.items() if steps & present]:
-            rows = merged(rows, pl.concat(edges).collect())
+        if edges := [link(rows) for link, steps in stage.items() if steps & present]:
+            rows = merged(rows, pl.concat(edges))
     return rows
 
 
-def _workers(rows: pl.LazyFrame) -> pl.LazyFrame:
+def _workers(rows: pl.DataFrame) -> pl.DataFrame:
     """The bridge starts a worker's turn right after the runner's attempt, and names the worker until it ends."""
     started = answers(rows, _STEP == Step.ATTEMPT, _STEP == Step.WORKER_START, START_SECONDS)
     of_workers = rows.filter(pl.col("worker").is_not_null()).sort("process", "worker", "row")
@@ -44,7 +44,7 @@ def _workers(rows: pl.LazyFrame) -> pl.LazyFrame:
     return pl.concat([started, edges_back(of_workers, goes_on & close_behind(ATTEMPT_SECONDS, "worker"))])
 
 
-def _bursts(rows: pl.LazyFrame) -> pl.LazyFrame:
+def _bursts(rows: pl.DataFrame) -> pl.DataFrame:
     """A failing attempt logs its last lines at once and in a fixed order."""
     ending = rows.filter(_STEP.is_in(Step.ending()))
     follows = (
@@ -65,7 +65,7 @@ def _bursts(rows: pl.LazyFrame) -> pl.LazyFrame:
     return pl.concat([edges_back(last, follows & ~rival), edges_back(ending, first & follows & ~rival)])
 
 
-def _fallbacks(rows: pl.LazyFrame) -> pl.LazyFrame:
+def _fallbacks(rows: pl.DataFrame) -> pl.DataFrame:
     """A fallback decision names the next model, and the next attempt's lines name theirs."""
     asking = rows.filter((_STEP == Step.FALLBACK) & pl.col("next_model").is_not_null())
     asking = asking.with_columns(model="next_model", asking=True)
@@ -84,20 +84,20 @@ def _fallbacks(rows: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def _idle_retries(rows: pl.LazyFrame) -> pl.LazyFrame:
+def _idle_retries(rows: pl.DataFrame) -> pl.DataFrame:
     """The one retry after an idle timeout, and the failover when that times out too."""
     timed_out = (_STEP == Step.FAILOVER) & pl.col("timed_out")
     return answers(rows, _STEP == Step.IDLE_RETRY, timed_out, ATTEMPT_SECONDS, "model")
 
 
-def _stuck_repeats(rows: pl.LazyFrame) -> pl.LazyFrame:
+def _stuck_repeats(rows: pl.DataFrame) -> pl.DataFrame:
     stuck = rows.filter(_STEP == Step.STUCK).sort("process", "session", "row")
     older = pl.col("lasted") > before("lasted")
     same_start = ((_T - pl.col("lasted")).diff().abs() <= START_SECONDS) | pl.col("clockless")
     return edges_back(stuck, close_behind(ATTEMPT_SECONDS, "session") & older & same_start)
 
 
-def _spans(rows: pl.LazyFrame) -> pl.LazyFrame:
+def _spans(rows: pl.DataFrame) -> pl.DataFrame:
     """Each turn that logged more than asides, from its first line to its last."""
     return (
         rows.filter(~_STEP.is_in([Step.STUCK, *Step.asides()]))
@@ -106,7 +106,7 @@ def _spans(rows: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def _in_flight(rows: pl.LazyFrame) -> pl.LazyFrame:
+def _in_flight(rows: pl.DataFrame) -> pl.DataFrame:
     """An aside belongs to the only turn that logged both before and after it."""
     spans, group = _spans(rows), _GROUP.cast(pl.Int64)
     changes = pl.concat(
@@ -129,7 +129,7 @@ def _in_flight(rows: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def _stuck_turns(rows: pl.LazyFrame) -> pl.LazyFrame:
+def _stuck_turns(rows: pl.DataFrame) -> pl.DataFrame:
     """A stuck session's age tells when its turn began."""
     spans = _spans(rows).with_columns(slot=pl.col("start") // AGE_SECONDS)
     began, slot = _T - pl.col("lasted"), pl.col("began") // AGE_SECONDS
