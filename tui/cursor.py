@@ -1,0 +1,135 @@
+"""The one cursor that drives all panes, and the lines loaded around it."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ..store.frames import Connection
+from .data.axis import Key
+from .data.events import Events
+from .data.pages import Page, Row, includes, just_before, read_page
+from .data.reader import Reader
+from .data.search import Filter
+
+_MARGIN = 100
+"""The next page is fetched when fewer rows than this are left."""
+_MOST_ROWS = 2_000
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Which lines are listed, and how."""
+
+    events: Events
+    filters: tuple[Filter, ...] = ()
+    narrowing: Filter | None = None
+    """To one incident. Unlike a filter, it gives way when the reader goes elsewhere."""
+    fold: bool = True
+
+    @property
+    def filtered(self) -> Events:
+        events = self.events
+        for each in self.filters:
+            events = events.where(each.condition)
+        return events
+
+    @property
+    def listed(self) -> Events:
+        return self.filtered.where(self.narrowing.condition) if self.narrowing else self.filtered
+
+    def showing(self, db: Connection, key: Key) -> "Listing":
+        """This listing, less whatever hides the event."""
+        listing = self
+        if listing.filters and not includes(db, listing.filtered, key):
+            listing = replace(listing, filters=())
+        if listing.narrowing and not includes(db, listing.listed, key):
+            listing = replace(listing, narrowing=None)
+        return listing
+
+
+class Cursor:
+    """Its state changes only when a read has succeeded, so a cancelled or failed move leaves it where it was."""
+
+    def __init__(self, read: Reader) -> None:
+        self._read = read
+        self.listing: Listing | None = None
+        self.rows: list[Row] = []
+        self.index = 0
+        self.key = Key(0, 0)
+        """Where it is, also while a filter leaves no row there."""
+        self._exhausted = {True: True, False: True}
+
+    @property
+    def row(self) -> Row | None:
+        return self.rows[self.index] if self.rows else None
+
+    @property
+    def at_end(self) -> bool:
+        return self._exhausted[True] and self.index >= len(self.rows) - 1
+
+    async def place(self, listing: Listing, key: Key, *, reveal: bool = False, afresh: bool = False) -> None:
+        """Go to the first listed row at or after a key. To `reveal` is to lift what hides that very event."""
+        if not afresh and listing == self.listing and self._holds(key):
+            self._select(self._index_of(key))
+            return
+        listing, before, after = await self._read(partial(_around, listing, key, reveal))
+        self.listing, self.rows, self.key = listing, _joined(before.rows, after.rows), key
+        self._exhausted = {True: after.exhausted, False: before.exhausted}
+        self._select(self._index_of(after.rows[0].key) if after.rows else len(self.rows) - 1)
+
+    async def step(self, rows: int) -> None:
+        while not 0 <= self.index + rows < len(self.rows) and not self._exhausted[rows > 0]:
+            await self._extend(forward=rows > 0)
+        self._select(self.index + rows)
+
+    @property
+    def running_out(self) -> list[bool]:
+        """The ways, True for forward, in which few rows are loaded and more exist."""
+        left = {True: len(self.rows) - self.index, False: self.index}
+        return [forward for forward in left if left[forward] < _MARGIN and not self._exhausted[forward]]
+
+    async def read_ahead(self) -> None:
+        while self.running_out:
+            await self._extend(forward=self.running_out[0])
+
+    async def _extend(self, *, forward: bool) -> None:
+        listing, rows = self.listing, self.rows
+        assert listing
+        edge = rows[-1].last if forward else rows[0].key
+        page = await self._read(lambda db: read_page(db, listing.listed, edge, forward=forward, fold=listing.fold))
+        if self.rows is not rows:
+            return
+        self._exhausted[forward] = page.exhausted
+        self.rows = _joined(rows, page.rows) if forward else _joined(page.rows, rows)
+        index = self._index_of(self.key)
+        if index > _MOST_ROWS // 2:
+            self.rows, self._exhausted[False] = self.rows[index - _MOST_ROWS // 2 :], False
+        if len(self.rows) > _MOST_ROWS:
+            self.rows, self._exhausted[True] = self.rows[:_MOST_ROWS], False
+        self.index = self._index_of(self.key)
+
+    def _holds(self, key: Key) -> bool:
+        return bool(self.rows) and key in (self.rows[self._index_of(key)].key, self.rows[self._index_of(key)].last)
+
+    def _index_of(self, key: Key) -> int:
+        return max(0, bisect_right(self.rows, key, key=lambda row: row.key) - 1)
+
+    def _select(self, index: int) -> None:
+        self.index = max(0, min(index, len(self.rows) - 1))
+        if self.row:
+            self.key = self.row.key
+
+
+def _around(listing: Listing, key: Key, reveal: bool, db: Connection) -> tuple[Listing, Page, Page]:
+    if reveal:
+        listing = listing.showing(db, key)
+    before = read_page(db, listing.listed, key, forward=False, fold=listing.fold)
+    after = read_page(db, listing.listed, just_before(key), forward=True, fold=listing.fold)
+    return listing, before, after
+
+
+def _joined(earlier: list[Row], later: list[Row]) -> list[Row]:
+    """Repeats that lie across the seam of two pages are one row."""
+    if earlier and later and earlier[-1].likeness == later[0].likeness:
+        return [*earlier[:-1], earlier[-1].joined(later[0]), *later[1:]]
+    return earlier + later

@@ -1,0 +1,1 @@
+"""What the timeline asks of the store. Nothing here draws."""

@@ -1,0 +1,163 @@
+"""The axis that all panes share: microseconds since the epoch or, for lines with no time, their order."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta, tzinfo
+from typing import NamedTuple
+
+from ...store.frames import Connection
+from ...store.scope import Scope
+
+MILLISECOND = 1_000
+SECOND = 1_000 * MILLISECOND
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
+_TIME_STEPS = (
+    *(n * MILLISECOND for n in (10, 20, 50, 100, 200, 500)),
+    *(n * unit for unit in (SECOND, MINUTE) for n in (1, 2, 3, 5, 10, 15, 20, 30)),
+    *(n * HOUR for n in (1, 2, 3, 4, 6, 8, 12)),
+    *(n * DAY for n in (1, 2, 3, 5, 7, 14, 30, 90, 365, 3650)),
+)
+_ORDER_GRAINS: tuple[int, ...] = tuple(10**power for power in range(9))
+_ORDER_STEPS = tuple(n * grain for grain in _ORDER_GRAINS for n in (1, 2, 5))
+# Each of these divides every step above it, so counts made at one add up exactly to any coarser zoom.
+_TIME_GRAINS = (10 * MILLISECOND, 100 * MILLISECOND, SECOND, 5 * SECOND, MINUTE, 5 * MINUTE, HOUR, DAY)
+_FEWEST_GRAINS = 2_000
+
+
+class Key(NamedTuple):
+    """An event's place in the log."""
+
+    position: int
+    id: int
+
+
+def position_of(moment: datetime) -> int:
+    return (moment - _EPOCH) // _MICROSECOND
+
+
+@dataclass(frozen=True)
+class Axis:
+    timed: bool
+    first: int
+    last: int
+    entries: int
+    first_id: int
+    last_id: int
+    zone: tzinfo
+
+    @property
+    def span(self) -> int:
+        return self.last - self.first + 1
+
+    @property
+    def steps(self) -> tuple[int, ...]:
+        """The widths that a cell can have."""
+        return _TIME_STEPS if self.timed else _ORDER_STEPS
+
+    @property
+    def grain(self) -> int:
+        """The width of the buckets in which the whole store is counted."""
+        grains = _TIME_GRAINS if self.timed else _ORDER_GRAINS
+        return max((grain for grain in grains if self.span // grain >= _FEWEST_GRAINS), default=grains[0])
+
+    @property
+    def offset(self) -> int:
+        """Added to a position before it is rounded, so that a day's cell starts at the reader's midnight."""
+        return self.offset_at(self.last)
+
+    def offset_at(self, position: int) -> int:
+        return (self.moment(position).utcoffset() or timedelta()) // _MICROSECOND if self.timed else 0
+
+    def moment(self, position: int) -> datetime:
+        return (_EPOCH + position * _MICROSECOND).astimezone(self.zone)
+
+    def reach(self, entries: int) -> int:
+        """The length that holds this many entries, on average."""
+        return max(1, self.span * entries // max(1, self.entries))
+
+    def position_sql(self, ts: str = "ts", event_id: str = "id") -> str:
+        return f"epoch_us({ts})" if self.timed else event_id
+
+    def between_sql(self, low: int, high: int, ts: str = "ts", event_id: str = "id") -> str:
+        """A condition on the bare column, which lets DuckDB skip whole row groups."""
+        if self.timed:
+            return f"{ts} BETWEEN make_timestamptz({low:d}::BIGINT) AND make_timestamptz({high:d}::BIGINT)"
+        return f"{ts} IS NULL AND {event_id} BETWEEN {low:d} AND {high:d}"
+
+
+def measure_axes(db: Connection, scope: Scope, zone: tzinfo) -> list[Axis]:
+    """The time axis, then the axis of lines with no time. One that would be empty is left out."""
+    # A unit's lines are drawn against the whole log.
+    condition, parameters = replace(scope, units=()).lines("l")
+    rows = db.execute(
+        f"""
+        SELECT true, epoch_us(min(ts)), epoch_us(max(ts)), count(*), min(id), max(id)
+        FROM stored.lines l WHERE ts IS NOT NULL AND {condition}
+        UNION ALL
+        SELECT false, min(id), max(id), count(*), min(id), max(id)
+        FROM stored.lines l WHERE ts IS NULL AND {condition}
+        ORDER BY 1 DESC
+        """,
+        parameters,
+    ).fetchall()
+    return [
+        Axis(timed, first, last, entries, first_id, last_id, zone)
+        for timed, first, last, entries, first_id, last_id in rows
+        if entries
+    ]
+
+
+@dataclass(frozen=True)
+class Window:
+    """The stretch of an axis that the lanes show: `cells` cells, each `step` wide."""
+
+    axis: Axis
+    start: int
+    step: int
+    cells: int
+
+    @classmethod
+    def around(cls, axis: Axis, position: int, step: int, cells: int, cell: int | None = None) -> "Window":
+        """The window with this position in this cell, or in the middle, moved back where it would leave the log."""
+
+        def floor(value: int) -> int:
+            return value - (value + axis.offset) % step
+
+        start = floor(position) - (cells // 2 if cell is None else cell) * step
+        return cls(axis, max(floor(axis.first), min(start, floor(axis.last) - (cells - 1) * step)), step, cells)
+
+    @classmethod
+    def fitting(cls, axis: Axis, low: int, high: int, cells: int) -> "Window":
+        low, high = max(low, axis.first), min(high, axis.last)
+        step = next((step for step in axis.steps if step * (cells - 2) >= high - low), axis.steps[-1])
+        return cls.around(axis, (low + high) // 2, step, cells)
+
+    @property
+    def end(self) -> int:
+        return self.start + self.step * self.cells - 1
+
+    def __contains__(self, position: int) -> bool:
+        return self.start <= position <= self.end
+
+    def cell_of(self, position: int) -> int:
+        return (position - self.start) // self.step
+
+    def start_of(self, cell: int) -> int:
+        return self.start + cell * self.step
+
+    def zoomed(self, position: int, *, closer: bool) -> "Window":
+        """At least twice as close or as far, with this position staying in its cell."""
+        steps = self.axis.steps
+        if closer:
+            step = max((step for step in steps if step * 2 <= self.step), default=steps[0])
+        else:
+            whole = Window.fitting(self.axis, self.axis.first, self.axis.last, self.cells).step
+            step = min([whole, *(step for step in steps if step >= self.step * 2)])
+        return Window.around(self.axis, position, step, self.cells, self.cell_of(position))
+
+    def panned(self, cells: int) -> "Window":
+        return Window.around(self.axis, self.start_of(cells), self.step, self.cells, 0)

@@ -1,0 +1,86 @@
+"""What the reader types after / and &."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+
+from ...store.frames import Connection
+from .axis import Key
+from .events import Condition, Events
+
+_COLUMNS = {name: name for name in ("channel", "session", "subsystem", "unit", "host", "level", "rule")} | {
+    "run": "turn"
+}
+_NUMBERED_HITS = 10_000
+
+
+@dataclass(frozen=True)
+class Search:
+    typed: str
+    column: str
+    regex: str
+
+    @classmethod
+    def parse(cls, typed: str) -> "Search":
+        name, _, rest = typed.partition(":")
+        column, wanted = (_COLUMNS[name], rest) if name in _COLUMNS and rest else ("text", typed)
+        regex = wanted if _is_regex(wanted) else re.escape(wanted)
+        return cls(typed, column, f"(?i){regex}" if wanted == wanted.lower() else regex)
+
+    def condition(self, name: str) -> Condition:
+        return Condition(f"regexp_matches(coalesce({self.column}, ''), ${name})", {name: self.regex})
+
+
+@dataclass(frozen=True)
+class Filter:
+    label: str
+    condition: Condition
+
+    @classmethod
+    def parse(cls, typed: str, number: int) -> "Filter":
+        """Keeps the lines that match or, after a !, the others. `number` tells it from the other filters."""
+        matches = Search.parse(typed.removeprefix("!")).condition(f"filter_{number}")
+        excludes = Condition(f"NOT {matches.sql}", matches.parameters)
+        return cls(f"&{typed}", excludes if typed.startswith("!") else matches)
+
+    @classmethod
+    def unlike(cls, event_id: int, number: int) -> "Filter":
+        """Hides the lines with the pattern of this one."""
+        name = f"filter_{number}"
+        pattern = f"(SELECT mask(text) FROM events WHERE id = ${name})"
+        return cls("-pattern", Condition(f"mask(text) IS DISTINCT FROM {pattern}", {name: event_id}))
+
+
+@dataclass(frozen=True)
+class Hits:
+    total: int
+    keys: list[Key]
+    """The earliest, in order: all of them, unless there are very many."""
+
+    def number_within(self, first: Key, last: Key) -> int | None:
+        """The number, from 1, of the first hit in this stretch."""
+        index = bisect_left(self.keys, first)
+        return index + 1 if index < len(self.keys) and self.keys[index] <= last else None
+
+
+def count_hits(db: Connection, events: Events, first_id: int, last_id: int) -> Hits:
+    [(total, keys)] = db.execute(
+        f"SELECT count(*), min([position, id], {_NUMBERED_HITS}) FROM {events.with_ids(first_id, last_id)}",
+        events.parameters,
+    ).fetchall()
+    return Hits(total, [Key(*key) for key in keys or []])
+
+
+def add_hits(one: Hits, other: Hits) -> Hits:
+    return Hits(one.total + other.total, sorted(one.keys + other.keys)[:_NUMBERED_HITS])
+
+
+def _is_regex(typed: str) -> bool:
+    # Brackets, dots and parentheses alone do not make one: `[telegram]` and `(403)` are what logs are made of.
+    if not re.search(r"[\\|^$*+?]", typed):
+        return False
+    try:
+        re.compile(f"(?:{typed})")
+    except re.error:
+        return False
+    return True

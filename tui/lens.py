@@ -1,0 +1,165 @@
+"""Which part of the log the lanes show, and fetching what they lack."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+import polars as pl
+
+from ..store.frames import Connection
+from .context import Context
+from .data import lanes
+from .data.axis import MINUTE, Window
+from .data.events import GROUPINGS, Events
+from .data.lanes import Life, Service
+from .data.summary import Summary
+from .navigator import Navigator
+from .panes.chart import LANES_Y, Chart, Picture
+
+Start = Callable[[Callable[[], Awaitable[None]], str], None]
+"""Runs work in the background, in place of the earlier work of that name."""
+
+_COUNTED_DIRECTLY = 150_000
+"""A window with more entries than this is summed from the summary."""
+_OPENING_ENTRIES = 30_000
+"""An incident that lasts for more is opened on its beginning."""
+_BY_CHANNEL = GROUPINGS[0]
+
+
+class Lens:
+    def __init__(self, context: Context, navigator: Navigator, chart: Chart, start: Start) -> None:
+        self._read = context.read
+        self._navigator = navigator
+        self._chart = chart
+        self._start = start
+        self._summaries: dict[tuple[bool, str], Summary] = {}
+        self._channels: list[str] = []
+        self._asked: dict[str, object] = {}
+        self._width, self._room, self._tallest = 80, 6, 0
+        self.grouping = _BY_CHANNEL
+        self.window: Window | None = None
+
+    def resize(self, width: int, height: int) -> None:
+        self._width, self._room, self._tallest = width, max(3, min(height // 4, 16)), 0
+        self.follow_cursor()
+        self.update()
+
+    def regroup(self) -> None:
+        self.grouping = GROUPINGS[(GROUPINGS.index(self.grouping) + 1) % len(GROUPINGS)]
+        self._tallest = 0
+        self.follow_cursor()
+
+    def follow_cursor(self, *, frame: bool = False) -> None:
+        """Keep the cursor in view. To `frame` is to show the open incident with what led up to it and what followed."""
+        cursor, case, window = self._navigator.cursor, self._navigator.case, self.window
+        if not cursor.listing:
+            return
+        axis, position = cursor.listing.events.axis, cursor.key.position
+        cells, longest = self._chart.cells_for(self.grouping, self._width), axis.reach(_OPENING_ENTRIES)
+        if frame and case and case.start:
+            low, high = case.extent
+            high = min(high, low + longest)
+            margin = max((high - low) // 2, min(MINUTE, longest) if axis.timed else cells // 2)
+            window = Window.fitting(axis, low - margin, high + margin, cells)
+        elif not window or window.axis.timed != axis.timed:
+            window = Window.fitting(axis, position - longest, position + longest, cells)
+        elif window.cells != cells:
+            window = Window.fitting(axis, window.start + window.step, window.end - window.step, cells)
+        elif window.axis != axis:
+            window = Window.around(axis, window.start, window.step, cells, 0)
+        self.window = window if position in window else Window.around(axis, position, window.step, cells)
+
+    def zoom(self, *, closer: bool, position: int | None = None) -> None:
+        """Around a position, or around the cursor."""
+        if window := self.window:
+            position = self._navigator.cursor.key.position if position is None else position
+            if position not in window:
+                window = Window.around(window.axis, position, window.step, window.cells)
+            self.window = window.zoomed(position, closer=closer)
+
+    def pan(self, way: int) -> None:
+        if self.window:
+            self.window = self.window.panned(way * (self.window.cells // 4))
+
+    def show_range(self, low: int, high: int) -> None:
+        if self.window:
+            self.window = Window.fitting(self.window.axis, low, high, self.window.cells)
+
+    def update(self) -> None:
+        """Fetch whichever of the lanes, the lit cells and the overview no longer fits the state."""
+        navigator, chart, window = self._navigator, self._chart, self.window
+        if not (window and navigator.cursor.listing):
+            return
+        events, row, case = navigator.listing.events, navigator.cursor.row, navigator.case
+        chart.cause = case.cause if case else None
+        self._fetch(
+            "lanes", self._load_lanes, events, window, self.grouping, navigator.service, self._room, self._channels
+        )
+        # These wait for the lanes, so that on a large store they do not delay the first screen.
+        if picture := chart.picture:
+            self._fetch(
+                "related",
+                self._load_related,
+                events,
+                picture.window,
+                picture.grouping,
+                row and row.turn,
+                row and row.session,
+            )
+            self._fetch("overview", self._load_overview, events, picture.window.cells)
+        chart.redraw()
+
+    def _fetch(self, name: str, load: Callable[..., Awaitable[None]], *arguments: object) -> None:
+        async def attempt() -> None:
+            try:
+                await load(*arguments)
+            except Exception:
+                self._asked.pop(name, None)
+                raise
+            self.update()
+
+        if self._asked.get(name) != arguments:
+            self._asked[name] = arguments
+            self._start(attempt, name)
+
+    async def _load_lanes(
+        self, events: Events, window: Window, grouping: str, service: Service | None, room: int, channels: list[str]
+    ) -> None:
+        axis, chart, summed = window.axis, self._chart, None
+        if window.step >= axis.grain and window.end - window.start > axis.reach(_COUNTED_DIRECTLY):
+            chart.counting = True
+            summed = await self._summary(events, grouping).counts(events)
+
+        def read(db: Connection) -> tuple[pl.DataFrame, Life | None]:
+            life = lanes.read_life(db, service, window) if service else None
+            if summed is not None:
+                return summed, life
+            stretch = events.between(db, window.start, window.end)
+            return lanes.count_cells(db, events, stretch, grouping, window.step), life
+
+        counts, life = await self._read(read)
+        arranged = await asyncio.to_thread(
+            lanes.arrange, counts, window, channels if grouping == _BY_CHANNEL else [], room
+        )
+        if not chart.picture or (chart.picture.window, chart.picture.grouping) != (window, grouping):
+            chart.related = {}
+        chart.picture, chart.counting = Picture(window, grouping, arranged, life), False
+        # The pane does not shrink between windows, or everything below it would jump with each pan.
+        self._tallest = max(self._tallest, len(arranged))
+        chart.styles.height = LANES_Y + self._tallest
+
+    async def _load_related(
+        self, events: Events, window: Window, grouping: str, turn: str | None, session: str | None
+    ) -> None:
+        self._chart.related = {}
+        if turn or session:
+            find = partial(lanes.related_cells, events=events, window=window, grouping=grouping)
+            self._chart.related = await self._read(partial(find, turn=turn, session=session))
+
+    async def _load_overview(self, events: Events, cells: int) -> None:
+        counts = await self._summary(events, _BY_CHANNEL).counts(events)
+        self._channels = sorted(counts["lane"].unique())
+        self._chart.totals = lanes.overview(counts, events.axis.first, events.axis.span, cells)
+
+    def _summary(self, events: Events, grouping: str) -> Summary:
+        return self._summaries.setdefault((events.axis.timed, grouping), Summary(self._read, grouping))

@@ -1,0 +1,274 @@
+"""Every way to move through the log. Nothing here draws."""
+
+from dataclasses import replace
+from functools import partial
+
+from ..errors import JournalScanError
+from ..incidents.listing import fold_incidents
+from ..incidents.model import Fold
+from ..pipeline.times import parse_time
+from ..store.frames import Connection
+from .context import Context
+from .cursor import Cursor, Listing
+from .data import incidents, pages
+from .data.axis import Axis, Key, Window, measure_axes, position_of
+from .data.events import LANE_SQL, Condition, Events
+from .data.incidents import Case
+from .data.lanes import Service, main_service
+from .data.search import Filter, Search
+
+_LAST_ID = 2**62
+_WARNINGS = Condition("level IN ('warning', 'error', 'critical')")
+
+
+class NowhereError(JournalScanError):
+    """There is no such place to go."""
+
+
+class Navigator:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._read = context.read
+        self._history: list[tuple[bool, Key]] = []
+        self.cursor = Cursor(context.read)
+        self.axes: list[Axis] = []
+        self.folds: list[Fold] = []
+        self.case: Case | None = None
+        self.service: Service | None = None
+        self.search: Search | None = None
+
+    @property
+    def listing(self) -> Listing:
+        if not self.cursor.listing:
+            raise NowhereError("There are no lines.")
+        return self.cursor.listing
+
+    @property
+    def incident_under_cursor(self) -> int | None:
+        """The incident that should be open in place of the present one, if any."""
+        row, case = self.cursor.row, self.case
+        if not row or self.listing.narrowing:
+            return None
+        # One line can be evidence in two incidents.
+        stays = case and (row.incident_id == case.incident.id or row.key.id in case.events)
+        return None if stays else row.incident_id
+
+    async def start(self, incident_id: int | None) -> None:
+        scope = self._context.scope
+        self.axes, self.folds, incident_id = await self._read(
+            lambda db: (*self._survey(db), incident_id or incidents.worst_recent(db, scope))
+        )
+        if incident_id is not None:
+            await self.open_incident(incident_id)
+        else:
+            self.service = await self._read(partial(main_service, preferred=None))
+        if self.axes and not self.cursor.listing:
+            await self.cursor.place(self._on(self.axes[0].timed), Key(self.axes[0].last, _LAST_ID))
+
+    async def reload(self) -> None:
+        """Take in what was added to the store. A cursor on the last line stays on the last line."""
+        self.axes, self.folds = await self._read(self._survey)
+        if not self.axes:
+            return
+        listing = self._on(self.listing.events.axis.timed if self.cursor.listing else self.axes[0].timed)
+        end = Key(listing.events.axis.last, _LAST_ID)
+        await self.cursor.place(listing, end if self.cursor.at_end else self.cursor.key, afresh=True)
+        await self.load_case(self.case.incident.id if self.case else next((f.incident.id for f in self.folds), 0))
+
+    async def load_case(self, incident_id: int) -> None:
+        def read(db: Connection) -> tuple[Case | None, Service | None]:
+            case = incidents.read_case(db, incident_id)
+            return case, main_service(db, Service(case.incident.host, case.incident.unit) if case else None)
+
+        self.case, self.service = await self._read(read)
+
+    async def open_incident(self, incident_id: int) -> None:
+        await self.load_case(incident_id)
+        if not (case := self.case):
+            raise NowhereError(f"There is no incident {incident_id}.")
+        if case.start and self.axes:
+            narrowing = case.narrowing() if case.scattered else None
+            await self._jump(replace(self._on(case.timed), narrowing=narrowing), case.start, reveal=bool(case.events))
+
+    async def next_incident(self, forward: bool) -> None:
+        signatures = [fold.incident.signature for fold in self.folds]
+        signature = self.case and self.case.incident.signature
+        index = signatures.index(signature) + (1 if forward else -1) if signature in signatures else 0
+        if not 0 <= index < len(self.folds):
+            raise NowhereError(f"No {'further' if forward else 'worse'} incident.")
+        await self.open_incident(self.folds[index].incident.id)
+
+    async def next_repeat(self, forward: bool) -> None:
+        find = partial(
+            incidents.next_repeat, scope=self._context.scope, incident=self._case().incident, forward=forward
+        )
+        if (repeat := await self._read(find)) is None:
+            raise NowhereError(f"No {_way(forward)} incident with this cause.")
+        await self.open_incident(repeat)
+
+    async def next_finding(self, forward: bool) -> None:
+        await self._seek_listed(incidents.FINDINGS, forward, "finding")
+
+    async def next_restart(self, forward: bool) -> None:
+        if not self.service:
+            raise NowhereError("The log shows no service starting.")
+        await self._seek_listed(self.service.starts(), forward, "start of the service")
+
+    async def next_warning(self, forward: bool) -> None:
+        await self._seek(_WARNINGS, forward, "warning or error")
+
+    async def next_of_run(self, forward: bool) -> None:
+        row = self.cursor.row
+        if row and row.turn:
+            await self._seek(Condition("turn = $turn", {"turn": row.turn}), forward, "line of this run")
+        elif row and row.session:
+            await self._seek(Condition("session = $session", {"session": row.session}), forward, "line of this session")
+        else:
+            raise NowhereError("This line names no run or session.")
+
+    async def next_hit(self, forward: bool) -> None:
+        if not self.search:
+            raise NowhereError("Nothing was searched for. / searches.")
+        await self._seek(self.search.condition("search"), forward, "hit")
+
+    async def find(self, typed: str) -> None:
+        """Go to the first hit from the cursor on or, failing that, to the nearest before it."""
+        if not typed:
+            await self.next_hit(forward=True)
+            return
+        events, key, search = self.listing.filtered, self.cursor.key, Search.parse(typed)
+        hits = events.where(search.condition("search"))
+        found = await self._read(
+            lambda db: (
+                pages.seek(db, hits, pages.just_before(key), forward=True) or pages.seek(db, hits, key, forward=False)
+            )
+        )
+        self.search = search
+        if found:
+            await self._jump(self.listing, found)
+
+    async def to_edge(self, end: bool) -> None:
+        axis = self.listing.events.axis
+        await self._jump(self.listing, Key(axis.last, _LAST_ID) if end else Key(axis.first, -1), reveal=False)
+
+    async def to_tail(self) -> None:
+        key = Key(self.listing.events.axis.last, _LAST_ID)
+        await self._jump(replace(self.listing, narrowing=None), key, reveal=False)
+
+    async def into(self, window: Window) -> None:
+        """Bring a cursor that is outside the window to its nearest line inside, if there is one."""
+        events, forward = self.listing.filtered, self.cursor.key.position < window.start
+        edge = Key(window.start, -1) if forward else Key(window.end, _LAST_ID)
+        found = await self._read(lambda db: pages.seek(db, events, edge, forward=forward))
+        if found and found.position in window:
+            await self.cursor.place(self.listing, found, reveal=True)
+
+    async def to_time(self, typed: str) -> None:
+        """`02:12` and `-5m` are taken from the cursor, not from now."""
+        axis = self.listing.events.axis
+        if axis.timed:
+            moment = parse_time(typed, axis.zone, axis.moment(self.cursor.key.position))
+            await self.to_position(position_of(moment))
+        elif typed.isdecimal():
+            await self.to_position(int(typed))
+        else:
+            raise NowhereError("These lines have no time. Give a line's number.")
+
+    async def to_position(self, position: int) -> None:
+        axis = self.listing.events.axis
+        key = Key(max(axis.first, min(position, axis.last)), -1)
+        await self._jump(replace(self.listing, narrowing=None), key, reveal=False)
+
+    async def to_cell(self, low: int, high: int, grouping: str, lane: str | None) -> None:
+        """Go to the worst event of a cell, or to its time if it is empty."""
+        events = self.listing.filtered
+        if lane is not None:
+            events = events.where(Condition(f"{LANE_SQL[grouping]} = $lane", {"lane": lane}))
+        if found := await self._read(lambda db: pages.heaviest(db, events, low, high)):
+            await self._jump(self.listing, found)
+        else:
+            await self.to_position(low)
+
+    async def to_entry(self, entry_id: int) -> None:
+        if not (place := await self._read(partial(pages.locate, entry_id=entry_id))):
+            raise NowhereError(f"There is no event {entry_id}.")
+        await self._jump(self._on(place[0]), place[1])
+        if not (self.cursor.row and self.cursor.row.key <= place[1] <= self.cursor.row.last):
+            raise NowhereError(f"Event {entry_id} lies outside --since, --until, --unit or --boot.")
+
+    async def to_other_axis(self) -> None:
+        if len(self.axes) < 2:
+            raise NowhereError("Either all lines have a time, or none has.")
+        listing = self._on(not self.listing.events.axis.timed)
+        await self._jump(listing, Key(listing.events.axis.first, -1), reveal=False)
+
+    async def back(self) -> None:
+        if not self._history:
+            raise NowhereError("No earlier jump.")
+        timed, key = self._history[-1]
+        await self.cursor.place(self._on(timed), key, reveal=True)
+        self._history.pop()
+
+    async def add_filter(self, typed: str) -> None:
+        """With nothing typed, clear them all."""
+        filters = self.listing.filters
+        filters = (*filters, Filter.parse(typed, len(filters))) if typed else ()
+        await self._relist(replace(self.listing, filters=filters, narrowing=None))
+
+    async def hide_pattern(self) -> None:
+        filters = self.listing.filters
+        if row := self.cursor.row:
+            await self._relist(replace(self.listing, filters=(*filters, Filter.unlike(row.key.id, len(filters)))))
+
+    async def toggle_fold(self) -> None:
+        await self._relist(replace(self.listing, fold=not self.listing.fold))
+
+    async def toggle_narrowing(self) -> None:
+        await self._relist(
+            replace(self.listing, narrowing=None if self.listing.narrowing else self._case().narrowing())
+        )
+
+    def _case(self) -> Case:
+        if not self.case:
+            raise NowhereError("No incident is open.")
+        return self.case
+
+    def _survey(self, db: Connection) -> tuple[list[Axis], list[Fold]]:
+        return measure_axes(db, self._context.scope, self._context.zone), fold_incidents(db, self._context.scope)
+
+    def _on(self, timed: bool) -> Listing:
+        """The present listing, on the axis for lines with a time or for those with none."""
+        axis = next((axis for axis in self.axes if axis.timed == timed), self.axes[0])
+        events = Events.in_scope(axis, self._context.scope)
+        return replace(self.cursor.listing, events=events) if self.cursor.listing else Listing(events)
+
+    def _departure(self, forward: bool) -> Key:
+        row = self.cursor.row
+        return row.last if row and forward else self.cursor.key
+
+    async def _seek(self, condition: Condition, forward: bool, what: str) -> None:
+        events, key = self.listing.filtered.where(condition), self._departure(forward)
+        await self._arrive(await self._read(lambda db: pages.seek(db, events, key, forward=forward)), forward, what)
+
+    async def _seek_listed(self, listed: Condition, forward: bool, what: str) -> None:
+        events, key = self.listing.filtered, self._departure(forward)
+        found = await self._read(lambda db: pages.seek_listed(db, events, listed, key, forward=forward))
+        await self._arrive(found, forward, what)
+
+    async def _arrive(self, found: Key | None, forward: bool, what: str) -> None:
+        if not found:
+            raise NowhereError(f"No {_way(forward)} {what}.")
+        await self._jump(self.listing, found)
+
+    async def _jump(self, listing: Listing, key: Key, *, reveal: bool = True) -> None:
+        left = (self.listing.events.axis.timed, self.cursor.key) if self.cursor.row else None
+        await self.cursor.place(listing, key, reveal=reveal)
+        if left and left[1] != self.cursor.key:
+            self._history.append(left)
+
+    async def _relist(self, listing: Listing) -> None:
+        await self.cursor.place(listing, self.cursor.key)
+
+
+def _way(forward: bool) -> str:
+    return "later" if forward else "earlier"

@@ -1,0 +1,1 @@
+"""The widgets. Each draws only the rows that are visible."""

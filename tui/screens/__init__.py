@@ -1,0 +1,1 @@
+"""The views, and the pages that open over them."""

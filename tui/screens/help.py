@@ -1,0 +1,84 @@
+"""The keys, the glyphs, and what could not be seen."""
+
+from collections.abc import Iterable
+from itertools import zip_longest
+
+from rich.text import Text
+from textual.widget import Widget
+
+from ...reports.terminal import wrap
+from ...store.frames import fetch_rows
+from .. import look
+from ..context import Context
+from ..data.events import Weight
+from ..panes.pane import TextPane
+from . import keys
+from .view import View
+
+_COLUMN = 39
+_LEGEND = (
+    (look.CAUSE_GLYPH, "The open incident's cause"),
+    (look.GLYPHS[Weight.FAILURE], "A failure"),
+    (Text(" ").join([look.GLYPHS[Weight.WARNING], look.GLYPHS[Weight.NOTE]]), "A warning, a note"),
+    (look.GLYPHS[Weight.UNEXPLAINED_ERROR], "An error that no rule explains"),
+    (look.GLYPHS[Weight.UNEXPLAINED_WARNING], "Such a warning"),
+    (Text(" ").join([look.GLYPHS[Weight.TRAFFIC], look.BUSY_GLYPH]), "Traffic, much of it"),
+    (Text(" ").join([look.START_GLYPH, look.RUNNING_GLYPH, look.STOP_GLYPH]), "Service starts, runs, stops"),
+    (Text.assemble(look.SAME_RUN_GLYPH, " ", ("·", look.SAME_RUN)), "The selected line's run"),
+    (Text.assemble(look.SAME_SESSION_GLYPH, " ", ("·", look.SAME_SESSION)), "Its session"),
+)
+_MOUSE = (
+    (Text("Click", look.KEY), "Go to a cell, line or step"),
+    (Text("Drag", look.KEY), "Zoom to a range"),
+    (Text("Wheel", look.KEY), "Zoom the lanes, scroll a pane"),
+    (Text("Shift", look.KEY), "Hold it to select text"),
+)
+
+
+class HelpPane(TextPane):
+    def __init__(self) -> None:
+        super().__init__()
+        self.caveats: list[str] = []
+
+    def title(self) -> tuple[Text, Text]:
+        return Text("Help", look.BOLD), Text()
+
+    def lines(self, width: int) -> list[Text]:
+        sections = {
+            name: [(Text(each.shown, look.KEY), each.does) for each in table] for name, table in keys.SECTIONS.items()
+        } | {"Glyphs": list(_LEGEND), "Mouse": list(_MOUSE)}
+        columns: list[list[Text]] = [[] for _ in range(max(1, min(width // _COLUMN, 3)))]
+        for name, entries in sections.items():
+            block = [Text.assemble(" ", look.fitted(key, 7), " ", does) for key, does in entries]
+            min(columns, key=len).extend([Text(f" {name}", look.BOLD), *block, Text()])
+        lines = [
+            Text().join(look.fitted(cell, width // len(columns)) for cell in cells)
+            for cells in zip_longest(*columns, fillvalue=Text())
+        ]
+        if self.caveats:
+            lines.append(Text(" What could not be seen", look.BOLD))
+            lines += [Text(f" {line}", look.WARNING) for caveat in self.caveats for line in wrap(caveat, width - 2)]
+        return lines
+
+
+class HelpView(View):
+    HINTS = (("j k", "scroll"), ("Space", "page"), ("q", "back"))
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._pane = HelpPane()
+
+    def body(self) -> Iterable[Widget]:
+        return [self._pane]
+
+    def on_mount(self) -> None:
+        async def load() -> None:
+            unchecked = await self.context.read(lambda db: fetch_rows(db, "FROM not_checked ORDER BY rule"))
+            caveats = [
+                *self.context.session.reading.warnings,
+                *(f"{row['rule']} was not checked: it needs {row['needs']}." for row in unchecked),
+            ]
+            self._pane.caveats = [self.context.shown(caveat) for caveat in caveats]
+            self._pane.rewrap()
+
+        self.start(load, "caveats")

@@ -1,0 +1,115 @@
+"""One event in full: its text, what the rules made of it, and every journal field."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from rich.cells import chop_cells
+from rich.text import Text
+from textual.widget import Widget
+
+from ...reports import times
+from ...reports.safe import printable
+from ...reports.words import counted
+from ...store.frames import Connection, fetch_rows, fetch_value
+from .. import look
+from ..context import Context
+from ..data.pages import Row
+from ..panes.pane import TextPane
+from .view import View
+
+_LONGEST_VALUE = 200_000
+_WIDEST_NAME = 28
+
+
+@dataclass(frozen=True)
+class Record:
+    text: str
+    sections: list[tuple[str, dict[str, Any]]]
+
+
+def read_record(db: Connection, event_id: int) -> Record:
+    parameters = {"id": event_id}
+    events = fetch_rows(
+        db,
+        """
+        SELECT e.text, e.level, e.host, e.unit, e.subsystem, e.channel, e.session, e.run_id,
+            nullif(array_to_string(e.inferred, ', '), '') AS inferred, e.rule, s.name AS source, e.line
+        FROM events e JOIN sources s ON s.id = e.source_id WHERE e.id = $id
+        """,
+        parameters,
+    )
+    if not events:
+        return Record("This line has been pruned from the store.", [])
+    findings = fetch_rows(
+        db,
+        """
+        SELECT f.id, f.title, f.rule, f.severity, f.confidence, f.category, f.cause, f.resolution, o.fields
+        FROM occurrences o JOIN findings f ON f.id = o.finding_id WHERE o.event_id = $id ORDER BY f.id
+        """,
+        parameters,
+    )
+    fields = fetch_value(db, "SELECT fields FROM entries WHERE id = $id", parameters)
+    return Record(
+        events[0].pop("text"),
+        [
+            ("Event", events[0]),
+            *((f"Finding {found.pop('id')}", (found.pop("fields") or {}) | found) for found in findings),
+            ("Journal fields", dict(sorted(fields.items()))),
+        ],
+    )
+
+
+class RecordPane(TextPane):
+    def __init__(self, title: Text, note: Text) -> None:
+        super().__init__()
+        self._title = title, note
+        self.record: Record | None = None
+
+    def title(self) -> tuple[Text, Text]:
+        return self._title
+
+    def lines(self, width: int) -> list[Text]:
+        if not self.record:
+            return []
+        lines = [Text(f" {line}") for line in _chopped(self.record.text, width - 2)]
+        names = [printable(name) for _, values in self.record.sections for name in values]
+        indent = min(max(map(len, names), default=0), _WIDEST_NAME, width // 3)
+        for title, values in self.record.sections:
+            lines += [Text(), look.heading(Text(title, look.BOLD), Text(), width)]
+            for name, value in values.items():
+                for number, line in enumerate(_chopped(str(value), width - indent - 4) if value is not None else ()):
+                    label = look.fitted(Text("" if number else printable(name), look.ACCENT), indent)
+                    lines.append(Text.assemble(" ", label, "  ", line))
+        return lines
+
+
+class RecordView(View):
+    TAB = "timeline"
+
+    def __init__(self, context: Context, row: Row) -> None:
+        super().__init__(context)
+        self._event_id = row.key.id
+        title = Text.assemble((f"Event {row.key.id}", look.BOLD))
+        if row.ts:
+            title.append(f"  {times.day(row.ts, context.zone)} {times.clock(row.ts, context.zone, millis=True)}")
+        repeats = f"the first of {counted(row.count, 'repeat')}" if row.count > 1 else ""
+        self._pane = RecordPane(title, Text(repeats, look.MUTED))
+
+    def body(self) -> Iterable[Widget]:
+        return [self._pane]
+
+    def on_mount(self) -> None:
+        async def load() -> None:
+            self._pane.record = self.context.masked(await self.context.read(lambda db: read_record(db, self._event_id)))
+            self._pane.rewrap()
+
+        self.start(load, "record")
+
+
+def _chopped(text: str, width: int) -> list[str]:
+    """Cut at the pane's edge and not at spaces, which keeps a stack trace's indentation."""
+    if len(text) > _LONGEST_VALUE:
+        text = f"{text[:_LONGEST_VALUE]}\n… and {len(text) - _LONGEST_VALUE:,} more characters"
+    lines = printable(text, multiline=True).split("\n")
+    return [part for line in lines for part in chop_cells(line, max(1, width)) or [""]]
