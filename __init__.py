@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 from .errors import JournalScanError
 
 if TYPE_CHECKING:
-    from .pipeline.api import scan
+    from .pipeline.api import StoreReader, open_store, scan
     from .reports.report import Report
 
-__all__ = ["JournalScanError", "Report", "scan"]
+__all__ = ["JournalScanError", "Report", "StoreReader", "open_store", "scan"]
 
 
 def __getattr__(name: str) -> object:

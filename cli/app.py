@@ -10,7 +10,7 @@ from typer.core import TyperGroup
 
 from ..errors import JournalScanError
 from ..reports.safe import printable
-from . import scan
+from . import diff, export, ingest, patterns, scan, sql, tui, watch
 
 BAD_INPUT = 2
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
@@ -60,7 +60,18 @@ def _journal_scan(
     """
 
 
-for _command in (scan.scan, scan.show):
+for _command in (
+    scan.scan,
+    scan.show,
+    tui.tui,
+    sql.sql,
+    sql.query,
+    patterns.patterns,
+    diff.diff,
+    watch.watch,
+    ingest.ingest,
+    export.export,
+):
     app.command()(_command)
 
 

@@ -3,12 +3,15 @@
 import functools
 import inspect
 from collections.abc import Callable
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from ..errors import JournalScanError
 from ..pipeline.request import Request
+from ..store.spans import parse_span
 
 Redact = Annotated[
     bool | None,
@@ -18,6 +21,20 @@ OutputFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the
 RulePaths = Annotated[
     list[Path] | None, typer.Option("--rules", metavar="PATH", help="A rule file or folder to add. May be repeated.")
 ]
+Keep = Annotated[
+    str | None,
+    typer.Option(metavar="SPAN", help="Prune entries older than this, such as 30d, the default store's own."),
+]
+
+
+def keep_span(keep: str | None) -> timedelta | None:
+    try:
+        span = None if keep is None else parse_span(keep)
+    except ValueError as error:
+        raise JournalScanError(f"--keep: {error}.") from None
+    if span is not None and not timedelta() < span < timedelta(days=36_500):
+        raise JournalScanError("--keep must be more than nothing and less than 100 years.")
+    return span
 
 
 def _request(
@@ -35,7 +52,8 @@ def _request(
         list[str] | None, typer.Option("--unit", "-u", metavar="UNIT", help="A system or user unit. May be repeated.")
     ] = None,
     boot: Annotated[
-        str | None, typer.Option("--boot", "-b", metavar="BOOT", help="A boot id, 0 for the last, -1 for the one before.")
+        str | None,
+        typer.Option("--boot", "-b", metavar="BOOT", help="A boot id, 0 for the last, -1 for the one before."),
     ] = None,
     tz: Annotated[
         str | None, typer.Option(metavar="ZONE", help="The zone of stamps that lack one, and of times shown.")

@@ -15,14 +15,14 @@ def warn(message: str) -> None:
 
 
 @contextmanager
-def answer_stream(output_file: Path | None) -> Iterator[TextIO]:
+def answer_stream(output_file: Path | None, *, append: bool = False) -> Iterator[TextIO]:
     """Where the answer goes. Binary formats write to its `buffer`."""
     try:
         if output_file is None or str(output_file) == "-":
             yield sys.stdout
             sys.stdout.flush()
         else:
-            with output_file.open("w", encoding="utf-8", newline="") as file:
+            with output_file.open("a" if append else "w", encoding="utf-8", newline="") as file:
                 yield file
     except BrokenPipeError:
         raise

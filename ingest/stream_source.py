@@ -162,6 +162,8 @@ def _recognise(head: bytes, clock: Clock) -> Parser:
 
 
 def _is_newest_first(entries: pl.DataFrame) -> bool:
+    # The heading of `systemctl status` stands first, yet carries the latest time.
+    entries = entries.filter(pl.col("identifier").ne_missing("systemctl"))
     steps = pl.coalesce(pl.col("ts").dt.epoch(), "monotonic").diff()
     falls, rises, all_prefixed = entries.select(
         falls=(steps < 0).sum(), rises=(steps > 0).sum(), prefixed=pl.col("identifier").is_not_null().all()

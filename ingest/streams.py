@@ -92,7 +92,7 @@ class Stream:
 def open_file(path: Path) -> BufferedReader:
     # By descriptor, which hides the name from xopen, so that it goes by content: a browser unpacks `a.gz` in place.
     try:
-        return open(os.open(path, os.O_RDONLY), "rb")
+        return os.fdopen(os.open(path, os.O_RDONLY), "rb")
     except OSError as error:
         raise unreadable(str(path), error) from None
 

@@ -30,12 +30,12 @@ _CLOCK_MARGIN = timedelta(seconds=2)
 
 class Session:
     def __init__(self, plan: Plan, store: Store, rules: RuleSet, feed: Feed | None) -> None:
-        self.store, self.rules = store, rules
+        self.plan, self.store, self.rules = plan, store, rules
         self.reading = Reading(plan.scope, plan.zone)
         self.added = 0
         """Entries that this session stored."""
         self.pruned = 0
-        self._plan, self._feed = plan, feed
+        self._feed = feed
         self._deadline: datetime | None = None
         self._named: dict[str, int] = {}
         self._warnings: dict[str, None] = {}
@@ -65,7 +65,7 @@ class Session:
             if self._feed and not (first or overdue or found.sources):
                 self._feed.acknowledge()
                 return False
-            must_analyse = overdue or (first and self._plan.state_dir is not None)
+            must_analyse = overdue or (first and self.plan.state_dir is not None)
             changed = False
             # With nothing to write, no lock is taken: the store may be on a read-only disk, or being filled.
             if self._feed or must_analyse or self._is_behind():
@@ -88,7 +88,7 @@ class Session:
     def _advance(
         self, found: Found, progress: Progress | None, now: datetime | None, started: datetime, must_analyse: bool
     ) -> bool:
-        plan, store = self._plan, self.store
+        plan, store = self.plan, self.store
         with store.reading() as db:
             new_rules = read_meta(db, "rules") != self.rules.digest
         if new_rules:
@@ -117,7 +117,7 @@ class Session:
         return True
 
     def _describe(self, db: Connection) -> None:
-        plan = self._plan
+        plan = self.plan
         scope = self.reading.scope
         if plan.request.boot is not None and not scope.boot_id:
             scope = replace(scope, boot_id=scoping.resolve_boot(db, plan.request.boot))
@@ -165,7 +165,7 @@ def _started(plan: Plan, rules: RuleSet, progress: Progress | None) -> Session:
     store = Store.lasting(plan.store, create=feed is not None) if plan.store else Store.throwaway()
     try:
         session = Session(plan, store, rules, feed)
-        session.refresh(progress=progress)
+        session.refresh(datetime.now(UTC) if plan.local else None, progress)
     except BaseException:
         store.close()
         raise

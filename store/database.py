@@ -19,6 +19,12 @@ from .locking import RETRY_SECONDS, HeldError, has_writer, sole_writer, wait_for
 
 MEMORY_LIMIT = "512MB"
 """DuckDB's share. Past it, a throwaway store and large queries spill to the temporary folder."""
+_CONFINEMENT = """
+    SET GLOBAL TimeZone = 'UTC';
+    SET enable_external_access = false;
+    SET allowed_configs = ['TimeZone'];
+    SET lock_configuration = true;
+"""
 _STORAGE_FAILURES = (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException)
 
 
@@ -198,7 +204,7 @@ class Store:
             if "not a valid DuckDB database" in str(error):
                 raise StoreError(f"{path} is not a journal-scan store. A log goes before --db, as a SOURCE.") from None
             raise StoreError(f"Cannot open {self._name}: {_reason(error)}.") from None
-        db.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_external_access = false")
+        db.execute(_CONFINEMENT)
         return db
 
 

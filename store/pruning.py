@@ -20,6 +20,7 @@ def prune(db: Connection, before: datetime) -> int:
     for table in ("hits", "joined_ids"):
         db.execute(f"DELETE FROM stored.{table} WHERE event_id IN ({old})", cutoff)
     deleted: int = fetch_value(db, f"DELETE FROM stored.lines WHERE coalesce(part_of, id) IN ({old})", cutoff)
+    db.execute("DELETE FROM stored.told WHERE last < $before", cutoff)
     db.execute("DELETE FROM stored.field_sets s WHERE NOT EXISTS (FROM stored.lines l WHERE l.field_set = s.id)")
     db.execute(
         """

@@ -76,6 +76,18 @@ CREATE TABLE stored.explained (
     level VARCHAR  -- Replaces the level that the content gave.
 );
 
+-- The findings that a watch has printed, so that it neither repeats nor misses one after a restart.
+CREATE TABLE stored.told (
+    watcher VARCHAR NOT NULL,  -- Its unit filter: watches of different units keep separate accounts.
+    key VARCHAR NOT NULL,
+    id BIGINT NOT NULL,
+    rule VARCHAR NOT NULL,
+    title VARCHAR NOT NULL,
+    last TIMESTAMPTZ,
+    gist VARCHAR NOT NULL,  -- A digest of what the text form shows.
+    digest VARCHAR NOT NULL
+);
+
 -- A journal entry, nothing lost.
 CREATE VIEW entries AS
 SELECT

@@ -1,0 +1,144 @@
+"""Ad-hoc SQL and named queries."""
+
+import shutil
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import JournalScanError, QueryError
+from ..pipeline.request import Request
+from .options import OutputFile, Redact, reads_sources
+from .output import answer_stream
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+    parquet = "parquet"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", "-o", help="JSON is an array of objects.")]
+Params = Annotated[
+    list[str] | None, typer.Option("--param", "-p", metavar="NAME=VALUE", help="The value of $NAME. May be repeated.")
+]
+
+
+@reads_sources
+def sql(
+    request: Request,
+    text: Annotated[str | None, typer.Argument(metavar="QUERY", help="With --file, this is a SOURCE too.")] = None,
+    file: Annotated[
+        str | None, typer.Option("--file", "-f", metavar="FILE", help="Take the query from here, or from stdin with -.")
+    ] = None,
+    params: Params = None,
+    output_format: FormatOption = Format.table,
+    redact: Redact = None,
+    output_file: OutputFile = None,
+) -> None:
+    """Run SQL on the tables. Try "SHOW TABLES" and "FROM events LIMIT 5"."""
+    from ..queries.catalogue import NamedQuery, decode_sql, read_sql
+
+    if file is not None:
+        request = replace(request, sources=(text, *request.sources) if text else request.sources)
+        if file == "-" and "-" in request.sources:
+            raise QueryError("Standard input can hold the query or a log, not both.")
+        text = decode_sql(sys.stdin.buffer.read()) if file == "-" else read_sql(Path(file))
+    if text is None:
+        raise QueryError('Give a query, as in: journal-scan sql "FROM findings" --demo')
+    parameters = NamedQuery("The query", text).bind(_pairs(params))
+    _answer(request, text, parameters, output_format, bool(redact), output_file)
+
+
+def _complete_name(incomplete: str) -> list[str]:
+    from ..queries.catalogue import named_queries
+
+    return [name for name in named_queries() if name.startswith(incomplete)]
+
+
+@reads_sources
+def query(
+    request: Request,
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="With none, list them.", autocompletion=_complete_name)
+    ] = None,
+    show: Annotated[bool, typer.Option("--show", help="Print its SQL, to start from.")] = False,
+    params: Params = None,
+    output_format: FormatOption = Format.table,
+    redact: Redact = None,
+    output_file: OutputFile = None,
+) -> None:
+    """Run a named query, or list them."""
+    from ..queries.catalogue import find_query, named_queries
+    from ..reports.query_list import query_list
+    from ..reports.safe import printable
+
+    if name is None:
+        text = query_list(named_queries().values(), as_json=output_format is Format.json)
+    elif show:
+        text = printable(find_query(name).sql, multiline=True)
+    else:
+        named = find_query(name)
+        _answer(request, named.sql, named.bind(_pairs(params)), output_format, bool(redact), output_file)
+        return
+    with answer_stream(output_file) as answer:
+        answer.write(text)
+
+
+def _pairs(params: list[str] | None) -> dict[str, str]:
+    for param in params or ():
+        if "=" not in param:
+            raise QueryError(f"--param takes NAME=VALUE, not {param!r}.")
+    return dict(param.split("=", 1) for param in params or ())
+
+
+def _answer(
+    request: Request,
+    text: str,
+    parameters: Mapping[str, str],
+    output_format: Format,
+    redact: bool,
+    output_file: Path | None,
+) -> None:
+    from ..queries.running import explained_errors, narrow_to, run_sql
+    from ..reports import rows
+    from ..reports.redaction import Redactor
+    from ..reports.terminal import Painter
+    from ..store.descriptions import describe_schema
+    from .relay import relay
+    from .session import opened
+
+    on_terminal = output_file is None and sys.stdout.isatty()
+    if output_format is Format.parquet and on_terminal:
+        raise JournalScanError("Parquet is not for a terminal. Add --output-file FILE.")
+    with opened(request) as session:
+        store = session.store
+        if not store.path:
+            with store.writing() as db:
+                describe_schema(db)
+        with (
+            answer_stream(output_file) as answer,
+            relay(answer.buffer, store.is_advancing if store.path else None) as write,
+            store.reading() as db,
+            explained_errors(),
+        ):
+            redactor = Redactor.for_store(db, session.rules) if redact else None
+            narrow_to(db, session.reading)
+            result = run_sql(db, text, parameters)
+            match output_format:
+                case Format.table:
+                    fit = shutil.get_terminal_size().columns if on_terminal else None
+                    pieces = rows.table_pieces(result, redactor, Painter.of(answer), fit)
+                case Format.csv:
+                    pieces = rows.csv_pieces(result, redactor, for_terminal=on_terminal)
+                case Format.json:
+                    pieces = rows.json_pieces(result, redactor)
+                case Format.parquet:
+                    pieces = rows.parquet_pieces(result, redactor)
+            for piece in pieces:
+                write(piece)

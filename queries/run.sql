@@ -1,0 +1,6 @@
+-- What happened in one run?
+-- $id: The run id, or its first characters.
+SELECT id, ts, level, channel, rule, list_contains(inferred, 'run_id') AS inferred, text
+FROM events
+WHERE starts_with(turn, $id)
+ORDER BY ts, id;

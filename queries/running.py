@@ -1,0 +1,84 @@
+"""Running a user's SQL: reading only, within the scope, with errors that point at the place."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, tzinfo
+
+import duckdb
+
+from ..errors import QueryError
+from ..store.frames import Connection, Parameters, fetch_value, sql_literal
+from ..store.scope import Reading
+
+Relation = duckdb.DuckDBPyRelation
+# MULTI is a PIVOT.
+_READING = [getattr(duckdb.StatementType, name) for name in ("SELECT", "EXPLAIN", "PRAGMA", "MULTI")]
+
+
+def run_sql(db: Connection, sql: str, parameters: Parameters = None) -> Relation:
+    """One reading statement, as a relation that has not been fetched yet. The connection is read-only afterwards."""
+    with explained_errors(sql):
+        statements = db.extract_statements(sql)
+        if len(statements) != 1:
+            raise QueryError("Give one query." if statements else "The query is empty.")
+        if statements[0].type not in _READING:
+            raise QueryError("Only queries that read are allowed. To save a result, use --output-file.")
+        # The type alone would let EXPLAIN ANALYZE DELETE through. Files and extensions are shut off by the store.
+        db.execute("BEGIN TRANSACTION READ ONLY")
+        try:
+            relation = db.sql(sql, params=parameters or None)
+        except (duckdb.BinderException, duckdb.CatalogException):
+            # Only execute() points at the place. It fails in the same way, before it runs anything.
+            db.execute("ROLLBACK; BEGIN TRANSACTION READ ONLY")
+            db.execute(sql, parameters or None)
+            raise
+        if relation is None:
+            raise QueryError("That statement gives no rows.")
+        return relation
+
+
+@contextmanager
+def explained_errors(sql: str = "") -> Iterator[None]:
+    try:
+        yield
+    except duckdb.InterruptException:
+        raise
+    except duckdb.Error as error:
+        raise QueryError(_without_bad_advice(str(error))) from None
+
+
+def _without_bad_advice(message: str) -> str:
+    message = re.sub(
+        r"Please try installing.*?(?=LINE \d|\Z)", "journal-scan loads no extension.\n", message, flags=re.S
+    )
+    return re.sub(r"\n{2,}", "\n", message).rstrip()
+
+
+def narrow_to(db: Connection, reading: Reading) -> None:
+    """Make this connection use the reading's zone, and see only its scope under the tables' usual names."""
+    db.execute(f"SET SESSION TimeZone = {sql_literal(_zone_name(db, reading.zone))}")
+    scope = reading.scope
+    (events, values), (findings, _) = scope.events("t"), scope.findings("t")
+    if not values:
+        return
+    store = db.execute("SELECT current_database()").fetchall()[0][0].replace('"', '""')
+    whole = f'"{store}".main'
+    in_scope = {
+        "events": events,
+        "entries": f"t.event_id IN (SELECT id FROM {whole}.events t WHERE {events})" if scope.units else events,
+        "findings": findings,
+        "occurrences": f"t.finding_id IN (SELECT id FROM {whole}.findings t WHERE {findings})",
+        "incidents": f"t.id IN (SELECT id FROM (SELECT id, unnest(findings) AS finding FROM {whole}.incidents) "
+        f"WHERE finding IN (SELECT id FROM {whole}.findings t WHERE {findings}))",
+        "marks": f"t.event_id IN (SELECT id FROM {whole}.events t WHERE {events})",
+    }
+    for table, condition in in_scope.items():
+        bound = re.sub(r"\$(\w+)", lambda name: sql_literal(str(values[name[1]])), condition)
+        db.execute(f"CREATE TEMP VIEW {table} AS FROM {whole}.{table} t WHERE {bound}")
+
+
+def _zone_name(db: Connection, zone: tzinfo) -> str:
+    """DuckDB drops the minutes of a bare offset, so take a zone that has this one."""
+    query = "SELECT name FROM pg_timezone_names() WHERE utc_offset = $offset ORDER BY name NOT LIKE 'Etc/%', name"
+    return getattr(zone, "key", None) or fetch_value(db, query, {"offset": datetime.now(zone).utcoffset()}) or "UTC"

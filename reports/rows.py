@@ -1,0 +1,157 @@
+"""A query's result as a table, CSV, JSON or Parquet, in pieces, so that any size streams."""
+
+import csv
+import io
+import itertools
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from .findings import ISO_TIME
+from .safe import json_text, printable
+from .terminal import Painter, clip, pad, width
+from .words import counted
+
+if TYPE_CHECKING:
+    from .redaction import Redactor
+
+Relation = duckdb.DuckDBPyRelation
+Rows = list[Sequence[Any]]
+
+_ROWS_PER_PIECE = 2048
+_ROWS_PER_GROUP = 122_880
+_NARROWEST = 12
+_WIDEST_PADDING = 60
+_NUMERIC = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)")
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+
+
+def table_pieces(result: Relation, redactor: "Redactor | None", paint: Painter, fit: int | None) -> Iterator[bytes]:
+    """Columns are sized by the first rows. With `fit`, the widest are clipped to that many cells in all."""
+    names, numeric = [printable(name) for name in result.columns], _numeric(result)
+    pieces = (
+        [["NULL" if cell is None else printable(cell) for cell in row] for row in rows]
+        for rows in _text_rows(result, redactor)
+    )
+    first = next(pieces, [])
+    widths = [max(map(width, column)) for column in zip(names, *first, strict=True)]
+    widths = _fitted(widths, fit) if fit else [min(cells, _WIDEST_PADDING) for cells in widths]
+
+    def line(row: Sequence[str]) -> str:
+        cells = (
+            cell.rjust(cells) if right else pad(clip(cell, cells) if fit else cell, cells)
+            for cell, cells, right in zip(row, widths, numeric, strict=True)
+        )
+        return "  ".join(cells).rstrip()
+
+    yield f"{paint(line(names), 'bold')}\n{paint('  '.join('-' * cells for cells in widths), 'dim')}\n".encode()
+    count = 0
+    for rows in itertools.chain([first], pieces):
+        count += len(rows)
+        yield "".join(f"{line(row)}\n" for row in rows).encode()
+    if fit:
+        yield f"{paint(counted(count, 'row'), 'dim')}\n".encode()
+
+
+def _fitted(widths: list[int], cells: int) -> list[int]:
+    room = cells - 2 * (len(widths) - 1)
+    limit = next((n for n in range(room, _NARROWEST, -1) if sum(min(n, w) for w in widths) <= room), _NARROWEST)
+    return [min(limit, cells) for cells in widths]
+
+
+def csv_pieces(result: Relation, redactor: "Redactor | None", *, for_terminal: bool) -> Iterator[bytes]:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def inert(cell: str | None) -> str | None:
+        if cell and for_terminal:
+            cell = printable(cell, multiline=True)
+        return f"'{cell}" if cell and _FORMULA.match(cell) else cell
+
+    def piece(rows: Rows) -> bytes:
+        text = io.StringIO()
+        csv.writer(text).writerows(rows)
+        return text.getvalue().encode()
+
+    numeric = _numeric(result)
+    yield piece([list(map(inert, result.columns))])
+    for rows in _text_rows(result, redactor):
+        yield piece([[c if number else inert(c) for c, number in zip(row, numeric, strict=True)] for row in rows])
+
+
+def json_pieces(result: Relation, redactor: "Redactor | None") -> Iterator[bytes]:
+    """An array of objects, one to a line. Times are in UTC, as in the report."""
+    names = _distinct(result.columns)
+    cells = ", ".join(_as_json(f"#{n}", str(kind)) for n, kind in enumerate(result.types, 1))
+    opening = "[\n"
+    for rows in _pieces(result.project(f"json_array({cells})::VARCHAR")):
+        # NaN and the infinities are not JSON.
+        values = json.loads(f"[{','.join(row[0] for row in rows)}]", parse_constant=lambda _: None)
+        objects = [dict(zip(names, row, strict=True)) for row in values]
+        yield (opening + ",\n".join(map(json_text, redactor.value(objects) if redactor else objects))).encode()
+        opening = ",\n"
+    yield b"[]\n" if opening == "[\n" else b"\n]\n"
+
+
+def _as_json(column: str, kind: str) -> str:
+    return f"strftime(timezone('UTC', {column}), {ISO_TIME})" if kind == "TIMESTAMP WITH TIME ZONE" else column
+
+
+def parquet_pieces(result: Relation, redactor: "Redactor | None") -> Iterator[bytes]:
+    import pyarrow.parquet as pq
+
+    sink = _Drained()
+    batches = result.to_arrow_reader(_ROWS_PER_GROUP)
+    with pq.ParquetWriter(sink, batches.schema, compression="zstd") as writer:
+        for batch in batches:
+            writer.write_batch(redacted_batch(batch, redactor))
+            yield sink.drain()
+    yield sink.drain()
+
+
+def redacted_batch(batch: Any, redactor: "Redactor | None") -> Any:
+    """An Arrow batch with every string masked."""
+    if not redactor:
+        return batch
+    return type(batch).from_pylist(redactor.value(batch.to_pylist(maps_as_pydicts="lossy")), batch.schema)
+
+
+class _Drained(io.RawIOBase):
+    def __init__(self) -> None:
+        self._written: list[bytes] = []
+
+    def write(self, data: Any) -> int:
+        self._written.append(bytes(data))
+        return len(self._written[-1])
+
+    def drain(self) -> bytes:
+        written, self._written = self._written, []
+        return b"".join(written)
+
+
+def _text_rows(result: Relation, redactor: "Redactor | None") -> Iterator[Rows]:
+    names, numeric = _distinct(result.columns), _numeric(result)
+    for rows in _pieces(result.project(", ".join(f"#{n}::VARCHAR" for n in range(1, len(names) + 1)))):
+        if redactor:
+            masked = redactor.value([dict(zip(names, row, strict=True)) for row in rows])
+            rows = [
+                [plain if number else cell for plain, cell, number in zip(row, cells.values(), numeric, strict=True)]
+                for row, cells in zip(rows, masked, strict=True)
+            ]
+        yield rows
+
+
+def _pieces(result: Relation) -> Iterator[Rows]:
+    rows = result.iter_rows()
+    while piece := list(itertools.islice(rows, _ROWS_PER_PIECE)):
+        yield piece
+
+
+def _numeric(result: Relation) -> list[bool]:
+    return [bool(_NUMERIC.fullmatch(str(kind))) for kind in result.types]
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    return [f"{name}_{n}" if (n := names[:at].count(name)) else name for at, name in enumerate(names)]
