@@ -70,16 +70,17 @@ def _places(pairs: pl.DataFrame, height: int) -> pl.Series:
 def _take_columns(pairs: pl.DataFrame, items: pl.DataFrame, height: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A column for each of _COLUMN_FIELDS, and the fields that are left to each entry as its own."""
     columns = {}
-    left = [_looked_up(pairs, items.filter(pl.col("place") == _OWN))]
+    has_bytes = pairs["base64"].count() > 0
+    by_place = items.partition_by("place", as_dict=True)
+    left = [_looked_up(pairs, by_place.get((_OWN,), items.clear()))]
     for place, name in enumerate(_COLUMN_FIELDS):
-        found = items.filter(pl.col("place") == place)
-        first = found["row"].ne_missing(found["row"].shift())
-        taken = found.filter(first)
-        columns[name] = spread(pairs["value"].gather(taken["pair"]), taken["row"], height)
-        beyond_column = ~first | pairs["base64"].is_not_null().gather(found["pair"])
-        if beyond_column.any():
-            rows = found["row"].filter(beyond_column)
-            left.append(_looked_up(pairs, found.filter(pl.col("row").is_in(rows.implode()))))
+        found = by_place.get((place,), items.clear())
+        if has_bytes or found["row"].set_sorted().n_unique() < found.height:
+            row = pl.col("row")
+            beyond_column = (row == row.shift()) | pairs["base64"].is_not_null().gather(found["pair"])
+            left.append(_looked_up(pairs, found.filter(row.is_in(row.filter(beyond_column).implode()))))
+            found = found.filter(row.ne_missing(row.shift()))
+        columns[name] = spread(pairs["value"].gather(found["pair"]), found["row"], height)
     own = _with_repeats_numbered(pl.concat(left))
     return pl.DataFrame(columns), own.filter(~pl.col("name").is_in(_COLUMN_FIELDS) | pl.col("base64").is_not_null())
 
@@ -106,9 +107,10 @@ def _share(pairs: pl.DataFrame, items: pl.DataFrame, implied: pl.DataFrame) -> t
         rows = field_set.is_in(repeating.implode()).arg_true()
         keys = keys.scatter(rows, rows)
         field_set, shared = _sets_by_key(pairs, items, keys)
+        shared = _with_repeats_numbered(shared)
     from_address = implied[keys.arg_unique()].with_row_index("row").unpivot(index="row", variable_name="name")
     missing = from_address.drop_nulls().join(shared, on=["row", "name"], how="anti")
-    return field_set, pl.concat([_with_repeats_numbered(shared), missing], how="diagonal")
+    return field_set, pl.concat([shared, missing], how="diagonal")
 
 
 def _sets_by_key(pairs: pl.DataFrame, items: pl.DataFrame, keys: pl.Series) -> tuple[pl.Series, pl.DataFrame]:
@@ -137,8 +139,10 @@ def _with_repeats_numbered(fields: pl.DataFrame) -> pl.DataFrame:
 
 
 def _first_values(fields: pl.DataFrame, names: Sequence[str], height: int) -> pl.DataFrame:
-    wide = fields.filter(pl.col("name").is_in(names)).pivot("name", on_columns=names, index="row", values="value")
-    return pl.select(row=pl.int_range(height, dtype=pl.UInt32)).join(wide, on="row", how="left", maintain_order="left")
+    wide = fields.filter(pl.col("name").is_in(names)).pivot(
+        "name", on_columns=names, index="row", values="value", maintain_order=True
+    )
+    return wide[spread(pl.int_range(wide.height, dtype=pl.UInt32, eager=True), wide["row"], height)]
 
 
 def _as_json(fields: pl.DataFrame, height: int) -> pl.Series:

@@ -64,7 +64,7 @@ def address_columns(fields: pl.DataFrame) -> pl.DataFrame:
         pl.when(pl.col(key).str.starts_with(f"{key}=")).then(pl.col(key).str.slice(2)) for key in "sibmtx"
     )
 
-    def number(key: str, kind: type[pl.DataType]) -> pl.Expr:
+    def number(key: str, kind: type[pl.Int64 | pl.UInt64]) -> pl.Expr:
         return pl.col(key).str.to_integer(base=16, dtype=kind, strict=False)
 
     def stated(name: str, kind: type[pl.DataType], key: str) -> pl.Expr:

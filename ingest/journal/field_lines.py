@@ -10,13 +10,14 @@ from .assembly import assemble
 from .fields import FIELD_NAME, Fields, decode_values, overwrite, share_repeats
 from .lines import LineParser, Read, check_entry_size, numbered_lines
 
-VERBOSE_HEADING = r"\S.{0,80}? \[(s=[0-9a-f]+;i=[0-9a-f]+;[0-9a-z=;]+)\] *$"
+VERBOSE_HEADING = r"[^\s\[][^\[]* \[s=[0-9a-f]+;i=[0-9a-f]+;[0-9a-z=;]+\] *$"
 _INDENT = " " * 4
 _BLOB = r"^\[[0-9.]+[BKMG] blob data\]$"
 _BLOB_NOTE = 'journalctl wrote "blob data" for values with colour or control characters; export again with --all'
-_CUT_NOTE = "it ends in the middle of an entry"
+_CUT_NOTE = "its last entry may be cut off"
 # A name alone on its line, then 64 bits of length. Their upper half is zero, which text never is.
 _SIZED_FIELD = re.compile(rb"\n%b\n(?:(?s:(.{4}))\0{4}|(?s:.{0,7})\Z)" % FIELD_NAME.encode())
+_LONGEST_SIZED_OPENING = 74
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,12 @@ class ExportParser(LineParser):
             open_entry = lines.filter(pl.col("entry") == pl.col("entry").max(), "is_field")
             done = open_entry["line"][0] - 1 if open_entry.height else total - cut_lines
             lines = lines.filter(pl.col("line") <= done)
-        notes = (_CUT_NOTE,) if final and chunk and not chunk.endswith(b"\n") else ()
+        notes: tuple[str, ...] = ()
+        if final and text and not text.endswith(b"\n") and lines["is_field"][-1]:
+            notes = (_CUT_NOTE,)
+            # Half a timestamp would be a wrong one.
+            cut_address = (pl.col("line") == total) & pl.col("text").str.starts_with("__")
+            lines = lines.with_columns(pl.col("is_field") & ~cut_address)
         batches = [replace(batch, notes=notes) for batch in _entries(lines.filter("is_field"))]
         return Read(batches, lines.filter(~pl.col("is_field")), done, total - done)
 
@@ -49,10 +55,10 @@ class VerboseParser(LineParser):
     def read(self, chunk: bytes, *, final: bool) -> Read:
         text = pl.col("text")
         lines = numbered_lines(chunk).with_columns(
-            cursor=pl.when(~text.str.starts_with(" ")).then(text).str.extract(f"^{VERBOSE_HEADING}"),
+            heading=text.str.contains(f"^{VERBOSE_HEADING}"),
             name=pl.when(text.str.contains(f"^{_INDENT}{FIELD_NAME}=")).then(text.str.find("=", literal=True)),
         )
-        lines = lines.with_columns(entry=pl.col("cursor").is_not_null().cum_sum())
+        lines = lines.with_columns(entry=pl.col("heading").cum_sum())
         total = lines.height
         if not final:
             lines = lines.filter((pl.col("entry") < pl.col("entry").max()) | (pl.col("entry") == 0))
@@ -69,7 +75,10 @@ def _without_sized_values(chunk: bytes, *, final: bool) -> tuple[bytes, pl.DataF
     """
     kept, values = [], []
     start = newlines = cut_lines = 0
-    while b"\0" in chunk and (found := _SIZED_FIELD.search(chunk, start)):
+    first_zero = chunk.index(b"\0") if b"\0" in chunk else len(chunk)
+    while found := _SIZED_FIELD.search(chunk, max(start, first_zero - _LONGEST_SIZED_OPENING)):
+        if final and not found[1]:
+            break
         size = int.from_bytes(found[1] or b"", "little")
         check_entry_size(size)
         name_end, end = chunk.index(b"\n", found.start() + 1), found.end() + size
@@ -88,7 +97,7 @@ def _without_sized_values(chunk: bytes, *, final: bool) -> tuple[bytes, pl.DataF
 def _verbose_fields(lines: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Each field as one `NAME=value`, and the lines that belong to none."""
     text = pl.col("text")
-    heading, named = pl.col("cursor").is_not_null(), pl.col("name").is_not_null() & (pl.col("entry") > 0)
+    heading, named = pl.col("heading"), pl.col("name").is_not_null() & (pl.col("entry") > 0)
     # A value's further lines are indented to where its first began.
     lines = lines.with_columns(
         width=pl.when(heading).then(0).when(named).then(pl.col("name") + 1).forward_fill(),
@@ -97,9 +106,9 @@ def _verbose_fields(lines: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         goes_on=(~pl.col("opens") & (pl.col("width") > 0) & text.str.starts_with(_INDENT + " ")).fill_null(False),
         field=pl.col("opens").cum_sum(),
     )
-    fields = lines.filter("opens").with_columns(
-        text=pl.when(heading).then("__CURSOR=" + pl.col("cursor")).otherwise(text.str.slice(len(_INDENT)))
-    )
+    fields = lines.filter("opens").select("line", "entry", "heading", text=text.str.slice(len(_INDENT)))
+    cursors = lines.filter(heading).select(text="__CURSOR=" + text.str.split("[").list.last().str.strip_chars_end("] "))
+    fields = overwrite(fields, fields["heading"].arg_true(), cursors)
     indent = pl.min_horizontal("width", text.str.len_bytes() - text.str.strip_chars_start(" ").str.len_bytes())
     further = lines.filter("goes_on").group_by("field", maintain_order=True).agg(text.str.slice(indent).str.join("\n"))
     rows = further["field"] - 1

@@ -21,10 +21,8 @@ def share_repeats(tokens: pl.Series) -> tuple[pl.Series, pl.Series]:
 
     Only tokens seen in a sample are shared. That finds nearly all repeats in half the time of finding every one.
     """
-    hashes = tokens.hash()
     common = tokens.gather_every(_SAMPLE_STEP).unique(maintain_order=True)
-    known = common.hash().to_frame("hash").with_row_index()
-    indices = hashes.to_frame("hash").join(known, on="hash", how="left", maintain_order="left")["index"]
+    indices = tokens.cast(pl.Enum(common), strict=False).to_physical().cast(pl.UInt32)
     rare = indices.is_null()
     return pl.concat([common, tokens.filter(rare)]), indices.fill_null(rare.cum_sum() + len(common) - 1)
 
@@ -55,6 +53,8 @@ def spread(values: pl.Series, rows: pl.Series, height: int) -> pl.Series:
     """A column that has the values at these ascending, distinct rows and null elsewhere."""
     if len(rows) == height:
         return values
+    if not len(rows):
+        return values.clear(height)
     sources = pl.repeat(None, height, dtype=pl.UInt32, eager=True)
     return values.gather(sources.scatter(rows, pl.int_range(len(rows), dtype=pl.UInt32, eager=True)))
 

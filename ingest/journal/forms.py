@@ -11,7 +11,9 @@ from .json_form import JsonParser
 from .lines import COLOUR, NO_ENTRY, Dress, LineParser
 
 _LINES_JUDGED = 200
+_LINE_START_JUDGED = 400
 _JOURNAL_KEY = r'"(?:__CURSOR|__REALTIME_TIMESTAMP|MESSAGE)"\s*:'
+_JOURNAL_OBJECT = rf'\{{(?:"(?:[^"\\]++|\\.)*+"|[^"{{}}]++)*?{_JOURNAL_KEY}'
 _REALTIME = re.compile(rb'__REALTIME_TIMESTAMP(?:"\s*:\s*"?|=)(\d{1,18})\b|;m=[0-9a-f]+;t=([0-9a-f]{1,15});')
 _COLOURED_NAME = re.compile(rb'(?m)"\x1b\[[0-9;]*m_|^[> ]*\x1b\[[0-9;]*m(?:MESSAGE=|\r?$| {4}[A-Z_]+=|.*\[s=)')
 
@@ -27,9 +29,9 @@ class _Form:
 
 
 _FORMS = (
-    _Form("json", JsonParser, rf'(?:\[\s*)?\{{\s*(?=").*?(?<!\\){_JOURNAL_KEY}', r'[\[{]|.*"[:,]"'),
-    _Form("json-seq", JsonParser, rf"\x1e\{{.*?{_JOURNAL_KEY}", r"\x1e"),
-    _Form("json-sse", JsonParser, rf"data: ?\{{.*?{_JOURNAL_KEY}", "data:"),
+    _Form("json", JsonParser, rf"(?:\[\s*)?{_JOURNAL_OBJECT}", r'[\[{]|.*"[:,]"'),
+    _Form("json-seq", JsonParser, rf"\x1e{_JOURNAL_OBJECT}", r"\x1e"),
+    _Form("json-sse", JsonParser, rf"data: {_JOURNAL_OBJECT}", "data:"),
     _Form("json-pretty", JsonParser, _JOURNAL_KEY, r'["{}\[\]]|\d+,?$|null'),
     _Form("export", ExportParser, r"__CURSOR=s=|__REALTIME_TIMESTAMP=\d+$", f"{FIELD_NAME}(?:=|$)"),
     _Form("verbose", VerboseParser, VERBOSE_HEADING, f"{FIELD_NAME}="),
@@ -49,7 +51,7 @@ def recognise(head: bytes) -> Parser | None:
         if first is not None and _prevails(form, bare, first):
             margin = lines[first][: len(lines[first]) - len(lines[first].lstrip("> \t"))]
             dress = Dress(
-                margin=b"" if form.parser is JsonParser else margin.encode(),
+                margin=b"" if form.name == "json-pretty" else margin.encode(),
                 coloured=plain != head and (form.parser is JsonParser or bool(_COLOURED_NAME.search(head))),
                 crlf=form.parser is ExportParser and lines[first].endswith("\r"),
             )
@@ -59,11 +61,12 @@ def recognise(head: bytes) -> Parser | None:
 
 def _prevails(form: _Form, lines: list[str], first: int) -> bool:
     """A text log may quote a journal entry, and a paste may have a few words above one."""
-    fits = re.compile(f"{form.usual}|{form.telltale}|{NO_ENTRY}")
-    if form.parser is not JsonParser and sum(bool(fits.match(line)) for line in lines[first : first + 4]) == 4:
-        # Further down, the lines of a value can be anything.
-        lines = lines[: first + 20]
-    return 2 * sum(len(line) for line in lines if fits.match(line)) >= sum(map(len, lines))
+    usual = re.compile(f"{form.usual}|{form.telltale}|{NO_ENTRY}")
+    if form.parser is not JsonParser:
+        # After an entry's first fields may come a value with lines of any kind.
+        lines = lines[: first + 5]
+    fitting = sum(len(line) for line in lines if usual.match(line[:_LINE_START_JUDGED]))
+    return 2 * fitting >= sum(map(len, lines))
 
 
 def _first_realtime(head: bytes) -> int | None:

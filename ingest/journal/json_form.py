@@ -7,9 +7,8 @@ import polars as pl
 from .json_records import read_records
 from .lines import LineParser, Read, check_entry_size, numbered_lines
 
-_FRAMING = r"^[\s>\x1e]*(?:data: ?)?"
 _OPENS = r'^\[?\s*\{\s*(?:"|$)'
-_CLOSES = r'(?:^|["\]\dle}]\s*)\}\s*[,\]]?$'
+_CLOSES = r'(?:^|["\]\dle}]\s*)\}\s*[,\]]?\s*$'
 
 
 @dataclass(frozen=True)
@@ -21,8 +20,8 @@ class JsonParser(LineParser):
             batches, rejected = read_records(lines)
             return Read(batches, lines.filter(pl.col("line").is_in(rejected.implode())), lines.height)
         done = _with_records(lines, final=final)
-        records = done.drop_nulls("record").group_by("record", maintain_order=True).agg("bare")
-        records = records.select(line="record", text=pl.col("bare").list.join("").str.strip_suffix(","))
+        records = done.drop_nulls("record").group_by("record", maintain_order=True).agg("part")
+        records = records.select(line="record", text=pl.col("part").list.join("").str.strip_chars_end(", \t"))
         check_entry_size(records.select(pl.col("text").str.len_bytes().max()).item() or 0)
         batches, rejected = read_records(records)
         strays = done.filter(pl.col("record").is_null() | pl.col("record").is_in(rejected.implode()))
@@ -30,14 +29,19 @@ class JsonParser(LineParser):
 
 
 def _with_records(lines: pl.DataFrame, *, final: bool) -> pl.DataFrame:
-    """The lines that are done with, each with its `bare` JSON and the line at which its `record` opens."""
+    """The lines that are done with, each with the line at which its `record` opens and its `part` of that record."""
     bare = pl.col("bare")
-    opened = pl.when(bare.str.contains(_OPENS)).then("line").forward_fill()
+    opened = pl.when("opens").then("line").forward_fill()
     closed = pl.when("closes").then("line").forward_fill().shift().fill_null(0)
+    # A line that a terminal wrapped may go on with a space. Pretty JSON has its brace alone on a line.
+    wrapped = pl.when("opens").then(bare.str.contains('"', literal=True)).forward_fill()
     lines = (
-        lines.with_columns(bare=pl.col("text").str.replace(_FRAMING, "").str.strip_chars_end())
-        .with_columns(closes=bare.str.tail(16).str.contains(_CLOSES))
-        .with_columns(record=pl.when(opened > closed).then(opened))
+        lines.with_columns(bare=pl.col("text").str.strip_chars_start(" \t>\x1e").str.strip_prefix("data: "))
+        .with_columns(opens=bare.str.contains(_OPENS), closes=bare.str.contains(_CLOSES))
+        .with_columns(
+            opened=opened, closed=closed, part=pl.when(wrapped & ~pl.col("opens")).then("text").otherwise(bare)
+        )
+        .with_columns(record=pl.when(pl.col("opened") > pl.col("closed")).then("opened"))
     )
     last = lines.row(-1, named=True)
     if final or last["closes"] or last["record"] is None:

@@ -48,7 +48,7 @@ def _read_flat(records: pl.DataFrame, text: pl.Series) -> tuple[list[Batch], pl.
     """The entries whose values are all in quotes, and the other records."""
     if records.is_empty():
         return [], records
-    pieces = text.str.strip_prefix('{"').str.strip_suffix('"}').str.split('","')
+    pieces = text.str.slice(2).str.head(-2).str.split('","')
     items = pieces.to_frame("piece").with_row_index("row").explode("piece")
     distinct, indices = share_repeats(items["piece"])
     items = items.select("row", pair=indices)

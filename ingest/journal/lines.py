@@ -1,4 +1,4 @@
-"""What the written forms of a journal have in common: numbered lines, and what people and journalctl put around them."""
+"""What the written forms of a journal share: numbered lines, and what people and journalctl put around them."""
 
 import re
 from abc import ABC, abstractmethod
@@ -59,7 +59,7 @@ class Read:
 @dataclass(frozen=True)
 class LineParser(ABC):
     format: str
-    dress: Dress = Dress()  # noqa: RUF009
+    dress: Dress = Dress()
     first_realtime: int | None = None
     """The time of the source's first entry, for stray lines above it."""
 
