@@ -172,14 +172,16 @@ def _problems(owner: Declared, example: Example, found: dict[str, list[dict[str,
 
 
 def _unreached(ruleset: RuleSet, owners: Sequence[Declared], reached: set[str]) -> Iterator[Failure]:
-    for owner in owners:
+    is_everything = len(owners) == len(ruleset.declared)
+    # A shipped match may be reached only by the example of another rule.
+    for owner in (owner for owner in owners if is_everything or not owner.shipped):
         if not any(example.fires for example in owner.examples):
             yield Failure(owner.origin, f'"{owner.id}" has no example that fires. Add examples: {{fires: [a line]}}')
             continue
         for match in owner.match.walk():
             if isinstance(match.source, LineTest | Query) and match.term not in reached:
                 yield Failure(match.origin, f'no example reaches this match of "{owner.id}".')
-    if len(owners) == len(ruleset.declared):
+    if is_everything:
         for name, carrier in ruleset.carriers.items():
             for match in carrier.leaves():
                 if match.term not in reached:

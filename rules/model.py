@@ -149,6 +149,7 @@ class Probe(NamedTuple):
     never_prints: str | None = None
     fork_only: str | None = None
     about: str | None = None
+    shipped: bool = False
 
 
 class Example(NamedTuple):

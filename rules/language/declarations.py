@@ -178,6 +178,7 @@ def _probe(value: Value) -> Probe:
         never_prints=snippets.regex(section["never_prints"]),
         fork_only=section["fork_only"].text(),
         about=_prose(section["about"]),
+        shipped=value.document.shipped,
     )
 
 

@@ -1,0 +1,54 @@
+"""`journal-scan probe`: a rule's read-only checks against the live service."""
+
+from collections import Counter
+from typing import Annotated
+
+import typer
+
+from ..errors import JournalScanError
+from ..reports.safe import printable
+from .options import RulePaths
+
+
+def probe(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[RULE]...", help="Ids or aliases. With none, every shipped probe.")
+    ] = None,
+    fork: Annotated[
+        bool, typer.Option("--fork", help="Fail where a method that only the fork has is missing.")
+    ] = False,
+    timeout: Annotated[float, typer.Option(min=0.001, max=3600, metavar="SECONDS", help="For each command.")] = 30,
+    rules: RulePaths = None,
+) -> None:
+    """Run rules' read-only checks against the live service. Exits 1 if one fails, or if none could be judged."""
+    from datetime import timedelta
+
+    from ..rules.loading import load_rules
+    from ..rules.probes import Verdict, choose_checks, run_checks
+
+    ruleset = load_rules(rules or ())
+    checks = choose_checks(ruleset, names or ())
+    if idle := [name for name in names or () if not choose_checks(ruleset, [name])]:
+        raise JournalScanError(f"{idle[0]} has no probe that can be run. See `journal-scan rules show {idle[0]}`.")
+    verdicts: Counter[Verdict] = Counter()
+    obstacles: dict[str, None] = {}
+    for check, verdict, reason in run_checks(checks, fork=fork, timeout=timedelta(seconds=timeout)):
+        verdicts[verdict] += 1
+        if verdict is Verdict.NOT_RUN:
+            obstacles[reason] = None
+            continue
+        label = "FAILED" if verdict is Verdict.FAILED else verdict.value
+        lines = (
+            f"{label}: {check.probe.about or ', '.join(check.rules)}",
+            f"  $ {check.probe.text}",
+            reason and f"  {reason}",
+        )
+        print(*map(printable, filter(None, lines)), sep="\n", flush=True)
+    judged = verdicts[Verdict.PASSED] + verdicts[Verdict.FAILED]
+    if verdicts.total() > verdicts[Verdict.NOT_RUN] or not checks:
+        tally = ", ".join(f"{verdicts[verdict]} {verdict.value}" for verdict in Verdict if verdicts[verdict])
+        print(f"\n{tally or 'No probes'}.{'' if judged else ' Nothing was checked.'}", flush=True)
+    if obstacles:
+        raise JournalScanError(f"{' '.join(obstacles)} Run this where the service runs, as its user.")
+    if verdicts[Verdict.FAILED] or not judged:
+        raise typer.Exit(1)

@@ -1,0 +1,18 @@
+"""Finding what a user names on the command line."""
+
+from ..errors import JournalScanError
+from .language.document import suggestion
+from .model import Declared, Rule, RuleSet
+
+
+def rules_named(ruleset: RuleSet, name: str) -> list[Rule]:
+    """The rule with this id, or those with this alias."""
+    if rules := ruleset.named(name):
+        return rules
+    known = [each for rule in ruleset.rules.values() for each in (rule.id, *rule.all_aliases)]
+    raise JournalScanError(f'No rule is named "{name}".{suggestion(name, known) or " See `journal-scan rules list`."}')
+
+
+def declared_named(ruleset: RuleSet, name: str) -> list[Declared]:
+    """As `rules_named`, with marks and benign entries too."""
+    return [ruleset.declared[name]] if name in ruleset.declared else [*rules_named(ruleset, name)]
