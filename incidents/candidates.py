@@ -77,6 +77,7 @@ def find_candidates(chronicle: Chronicle, ruleset: RuleSet) -> pl.DataFrame:
 def _ways(ruleset: RuleSet, fired: Collection[str]) -> Iterator[Way]:
     for cause in ruleset.rules.values():
         for link in cause.explains if cause.id in fired else ():
+            named = {basis for other in cause.explains if other.rule == link.rule for basis in other.by}
             for tie in _ties(link) if link.rule in fired else ():
                 yield Way(
                     cause_rule=cause.id,
@@ -86,8 +87,8 @@ def _ways(ruleset: RuleSet, fired: Collection[str]) -> Iterator[Way]:
                     strength=TIES.index(tie if tie in TIES else "capture"),
                     within=_window(link, tie),
                     lag=_micros(link.lag),
-                    names_run="run" in link.by,
-                    names_session="session" in link.by,
+                    names_run="run" in named,
+                    names_session="session" in named,
                 )
 
 

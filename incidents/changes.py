@@ -49,7 +49,7 @@ CHANGES = f"""
             max(CASE WHEN restarts THEN {{'ts': ts, 'event_id': event_id}} END)
                 OVER (PARTITION BY host, unit ORDER BY ts, event_id) AS began,
             -- A version may be logged long after the start that brought it.
-            kind = 'upgrade' AND began.event_id > old_event AS backdated
+            kind = 'upgrade' AND began['event_id'] > old_event AS backdated
         FROM compared
     ), changes AS (
         SELECT kind, if(backdated, began.event_id, event_id) AS event_id, if(backdated, began.ts, ts) AS ts, host, unit,
