@@ -70,7 +70,7 @@ def find_candidates(chronicle: Chronicle, ruleset: RuleSet) -> pl.DataFrame:
         .sort("strength", "late", "distance", "cause", "effect")
         .unique(["cause", "effect"], keep="first", maintain_order=True)
         .select("cause", "effect", "tie", "basis", "inferred", "within", "loops")
-        .collect()
+        .collect(engine="in-memory")
     )
 
 

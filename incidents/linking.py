@@ -69,7 +69,7 @@ def _members(chronicle: Chronicle, groups: pl.DataFrame, links: pl.DataFrame, ru
             basis=pl.when(~pl.col("leads")).then("basis"),
             link_inferred=~pl.col("leads") & pl.col("link_inferred"),
         )
-        .collect()
+        .collect(engine="in-memory")
     )
 
 
@@ -130,7 +130,7 @@ def _summarise(members: pl.DataFrame, links: pl.DataFrame, marks: pl.DataFrame) 
             length=pl.max_horizontal("end", lasted_until) - pl.col("start"),
         )
         .drop("at", "never_root", "decides", "lasting", "still_broken", "undecided")
-        .collect()
+        .collect(engine="in-memory")
     )
 
 

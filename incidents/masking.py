@@ -106,6 +106,6 @@ def cluster(shapes: pl.Series) -> pl.Series:
         .with_columns(word=pl.when("widest", pl.col("variety") >= _MANY_WORDS).then(pl.lit(WILDCARD)).otherwise(word))
         .group_by("shape")
         .agg(template=word.str.join(" "))
-        .collect()
+        .collect(engine="in-memory")
     )
     return shapes.replace_strict(templates["shape"], templates["template"])

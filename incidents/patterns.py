@@ -108,7 +108,7 @@ def _ranked(db: Connection, scope: Scope, covered: Coverage, tallied: pl.DataFra
         .with_columns(new=_is_new(db, scope, covered), near=near, grave=pl.col("level").is_in(_GRAVE))
         .filter("inside")
         .sort("grave", weight, "count", "last", "event_id", descending=True, nulls_last=True)
-        .collect()
+        .collect(engine="in-memory")
     )
 
 

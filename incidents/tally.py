@@ -49,7 +49,9 @@ def tally(db: Connection, selection: Selection, ids: range, batch_ids: int = BAT
     total = pl.DataFrame()
     for batch in _batches(db, selection, ids, batch_ids):
         counted = _count(batch, windows)
-        total = _merge(pl.concat([total, counted]).lazy(), "shape").collect() if total.height else counted
+        total = (
+            _merge(pl.concat([total, counted]).lazy(), "shape").collect(engine="in-memory") if total.height else counted
+        )
         if total.height > MOST_SHAPES:
             total = total.top_k(MOST_SHAPES, by=["level", "count", "event_id"])
     return total
@@ -60,7 +62,9 @@ def templates(tallied: pl.DataFrame) -> pl.DataFrame:
     merged = _merge(tallied.with_columns(template=cluster(tallied["shape"])).lazy(), "template")
     # Where nothing but numbers varied, the paths and names are part of the message.
     only_mask = pl.col("least_mask").min().over("template") == pl.col("most_mask").max().over("template")
-    return merged.with_columns(pattern=shown(pl.when(only_mask).then("least_mask").otherwise("template"))).collect()
+    return merged.with_columns(pattern=shown(pl.when(only_mask).then("least_mask").otherwise("template"))).collect(
+        engine="in-memory"
+    )
 
 
 def _batches(db: Connection, selection: Selection, ids: range, size: int) -> Iterator[pl.DataFrame]:
@@ -92,7 +96,7 @@ def _count(events: pl.DataFrame, windows: pl.DataFrame) -> pl.DataFrame:
         .filter(pl.col("mask").str.contains(r"[A-Za-z\x{C0}-\x{1FFF}\x{3040}-\x{D7FF}]"))
         .with_columns(shape=shape(pl.col("mask")), least_mask="mask", most_mask="mask")
     )
-    return _merge(masked, "shape").collect()
+    return _merge(masked, "shape").collect(engine="in-memory")
 
 
 def _merge(rows: pl.LazyFrame, by: str) -> pl.LazyFrame:
