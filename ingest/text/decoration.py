@@ -2,13 +2,14 @@
 
 import polars as pl
 
+_NAME = "[A-Za-z0-9_.-]+"
 PROMPT = (
-    r"^\s*(?:\([\w.-]+\) )?(?:[\w.-]+@[\w.-]+[: ] ?[~/][^ ]* ?[$#%] |\[[\w.-]+@[\w.-]+[ :][^\]]*\] ?[$#] "
-    r"|[\w.-]+@[\w.-]+ [\w.-]+ % |PS [A-Z]:\\[^>]*> |(?:~[^ ]* ?)?[$❯➜] "
-    r"|[#%] (?:sudo|journalctl|systemctl|dmesg|docker|kubectl|tail|cat|grep) )"
+    rf"^ *(?:\({_NAME}\) )?(?:{_NAME}@{_NAME}[: ] ?[~/][^ ]* ?[$#%]|\[{_NAME}@{_NAME}[ :][^\]]*\] ?[$#]"
+    rf"|{_NAME}@{_NAME} {_NAME} %|PS [A-Z]:\\[^>]*>|(?:~[^ ]* ?)?[$❯]"
+    r"|[#%] (?:sudo|journalctl|systemctl|dmesg|docker|kubectl|tail|cat|grep))(?: |$)"
 )
 _OF_A_PASTE = (
-    r"^\s*(?:|(?:```|~~~)[\w-]*|</?(?:details|pre|code)>|--|~"
+    r"^\s*(?:|(?:```|~~~)[a-z-]*|==> [^ ]+ <==|</?(?:details|pre|code)>|--|~"
     r"|[\[(<]? ?(?:\.{3,}|…|⋮|(?:\. ){2}\.|-*snip(?:ped)?-*|truncated) ?[\])>]?"
     r"|lines [0-9]+-[0-9]+(?:/[0-9]+)?(?: \(END\)| [0-9]+%)?)\s*$"
 )

@@ -7,17 +7,11 @@ import polars as pl
 from ..batch import ENTRY_SCHEMA, Batch, Clock, Parsed, Parser, State, as_entries
 from .calendar import Calendar
 from .decoration import boot_ids, losses
-from .folds import OPENS_A_LINE, fold, with_continuations, with_wraps
+from .folds import fold, with_continuations, with_wraps
 from .layout import Layout, survey
 from .lines import start_of_last
-from .stamps import DMESG
-
-_SENDER = ("host", "identifier", "pid", "unit")
-_READ_FROM_LINES = (
-    *_SENDER,
-    *("line", "message", "stamp", "hour", "within", "epoch", "monotonic", "boot_id", "glue"),
-    *("leads", "loose", "service", "header", "header_unit"),
-)
+from .origins import with_origins
+from .stamps import with_own_stamps
 
 
 def recognise(head: bytes, clock: Clock) -> Parser:
@@ -44,12 +38,14 @@ class TextParser:
         lines = lines.head(done).with_row_index("line", first_line)
         decoration = lines.filter("decoration")["text"]
         lines = _with_boots(lines, decoration, state)
-        entries = fold(lines.select(*_READ_FROM_LINES, "decoration").filter(~pl.col("decoration")))
+        entries = fold(lines.drop("text", "as_given").filter(~pl.col("decoration")))
         notes = losses(decoration, entries["message"])
         if entries.is_empty():
             return Parsed(Batch(pl.DataFrame(schema=ENTRY_SCHEMA), notes=tuple(notes)), consumed, state)
         entries = self._with_ts(entries, state)
-        entries = self._with_neighbours(self._with_senders(entries), state)
+        entries = with_origins(entries, self.layout, state)
+        if not (self.layout.senders.on_every_line or self.layout.margin.docker_records):
+            entries = with_own_stamps(entries)
         dating = self.layout.dating
         batch = Batch(
             as_entries(entries), unparsed=self._unparsed(entries), notes=(*(dating.notes if dating else ()), *notes)
@@ -74,53 +70,6 @@ class TextParser:
         instants = instants.forward_fill().fill_null(state.get("ts", dating.opening))
         state.update(calendar=calendar.state, ts=instants[-1])
         return entries.with_columns(ts=instants)
-
-    def _with_senders(self, entries: pl.DataFrame) -> pl.DataFrame:
-        """Name the sender where something other than a `host identifier[pid]:` tells it."""
-        layout = self.layout
-        name, leading = pl.col("identifier"), pl.when("leads").then("stamp")
-        columns = {}
-        if layout.margin.containers:
-            name = name.fill_null(pl.col("service"))
-        if layout.kernel_stamps:
-            name = name.fill_null(pl.when(leading.str.contains(DMESG)).then(pl.lit("kernel")))
-        if layout.records.host_key:
-            columns["host"] = pl.col("host").fill_null(layout.records.hosts(pl.when(~pl.col("leads")).then("message")))
-        if layout.priorities:
-            columns["priority"] = leading.str.extract("^<([0-9]+)>").cast(pl.Int16) % 8
-        if layout.status:
-            in_header = pl.col("header").is_not_null()
-            name = pl.when(in_header).then(pl.lit("systemctl")).otherwise(name)
-            columns["unit"] = pl.col("unit").fill_null(pl.col("header_unit"))
-            columns["message"] = pl.when(in_header).then(pl.col("message").str.strip_chars()).otherwise("message")
-        return entries.with_columns(identifier=name, **columns)
-
-    def _with_neighbours(self, entries: pl.DataFrame, state: State) -> pl.DataFrame:
-        """Give a loose line the sender of the line that it follows on from, and a source of one machine that host."""
-        last = state.get("sender", dict.fromkeys(_SENDER))
-        if self.layout.stamped and entries["loose"].any():
-            loose = pl.when(pl.col("loose") & pl.col("identifier").is_null()).then("message")
-            entries = entries.with_columns(follows=(~loose.str.contains(OPENS_A_LINE)).fill_null(False))
-            row = pl.when(~pl.col("follows")).then(pl.int_range(pl.len())).forward_fill()
-            above = entries.select(
-                pl.when(row.is_null())
-                .then(pl.lit(last[name], ENTRY_SCHEMA[name]))
-                .otherwise(pl.col(name).gather(row))
-                .alias(name)
-                for name in _SENDER
-            )
-            state["sender"] = above.row(-1, named=True)
-            # systemd and the kernel say one line at a time: what follows flush left is someone else's.
-            is_terse = above["identifier"].str.contains("^(?:systemd|systemctl|kernel)$").fill_null(False)
-            inherits = pl.col("follows") & (loose.str.contains(r"^\s") | ~pl.lit(is_terse))
-            entries = entries.with_columns(
-                pl.when(pl.col("follows") if name == "host" else inherits).then(above[name]).otherwise(name).alias(name)
-                for name in _SENDER
-            )
-        else:
-            state["sender"] = entries.select(_SENDER).row(-1, named=True)
-        hosts = self.layout.senders.hosts
-        return entries.with_columns(pl.col("host").fill_null(hosts[0])) if len(hosts) == 1 else entries
 
     def _unparsed(self, entries: pl.DataFrame) -> int:
         if not self.layout.stamped:

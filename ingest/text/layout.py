@@ -14,19 +14,19 @@ from .lines import read_lines
 from .margins import Margin, find_margin
 from .records import Records, find_records
 from .senders import Senders, find_senders
-from .stamps import DMESG, leading_stamp, with_times
+from .stamps import DMESG, leading_stamp, spoilt_stamp, with_times
 from .status import has_status, with_status
 
 _RAREST_STAMPS = 20
 """With fewer than one stamp in this many lines, stamps are text that the lines quote, as in `journalctl -o cat`."""
 _JOURNALCTL_MODES = {
+    r"<|\S+  \d ": "syslog",
     r"\[.*(?:>| )\]": "short-delta",
     r"\[ *\d+\.": "short-monotonic",
     r"\d{10}\.": "short-unix",
     r"\S+ \d{4}-": "short-full",
     r"\d{4}-.*\.\d{6}": "short-iso-precise",
     r"\d{4}-": "short-iso",
-    r"<|\S+  \d ": "syslog",
     r".*\.\d{6}": "short-precise",
 }
 
@@ -94,6 +94,11 @@ def _with_stamps(lines: pl.DataFrame, records: Records, status: bool, *, stamped
         lines = lines.with_columns(stamp.fill_null(records.stamps(pl.when(stamp.is_null()).then(text))))
     lines = with_times(lines).with_columns(pl.col("leads") & stamp.is_not_null())
     lines = with_status(lines) if status else lines.with_columns(header=pl.lit(None, pl.UInt32), header_unit=nothing)
+    if stamped and lines["stamp"].has_nulls():
+        lines = lines.with_columns(
+            spoilt=spoilt_stamp(pl.when(stamp.is_null() & pl.col("header").is_null()).then(text))
+        )
+        lines = lines.with_columns(stamp.fill_null(pl.col("spoilt")), pl.col("leads") | pl.col("spoilt").is_not_null())
     return lines.with_columns(message=text.str.strip_prefix(pl.when("leads").then(stamp).otherwise(pl.lit(""))))
 
 

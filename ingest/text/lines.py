@@ -2,10 +2,11 @@
 
 import polars as pl
 
+_LINK = r"\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)"
 _COLOUR = "|".join(
     (
-        r"\x1b\]8;;[^\x1b]*\x1b\\\[🡕\]\x1b\]8;;\x1b\\ ",  # journalctl's link to a manual page
-        r"\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)",
+        rf"{_LINK}\[🡕\]{_LINK} ",  # journalctl's link to a manual page
+        _LINK,
         r"\x1b\[[0-?]*[ -/]*[@-~]",
         r"#033\[[0-9;]*m",  # as rsyslog escapes it
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from .decoration import PROMPT
+from .stamps import opens_with_stamp
 
 _QUOTE = r"^ {0,8}>(?: ?>)* ?"
 _GUTTERS = (
@@ -13,14 +14,15 @@ _GUTTERS = (
     r"^[0-9]+[:-]",  # grep -n
     r"^ *[0-9]+\t",  # cat -n
     r"^(?:kern|user|daemon|syslog) *:[a-z]+ *: ",  # dmesg -x
+    r"^ *(?:[-*•] `?|`)",  # Markdown
 )
-_CONTAINER = r"^(?:[A-Za-z0-9][\w.-]* +\||\[pod/[\w.-]+/[\w.-]+\])(?: |$)"
-_CONTAINER_NAME = r"^(?:\[pod/[^/]+/)?([\w.-]+)"
+# Compose, Swarm, pm2 and kubectl. One word and one space before a bar is more often a table or a level.
+_CONTAINER = r"^(?:(?:[0-9]+\|)?[A-Za-z0-9][\w.@-]* +\||\[pod/[\w.-]+/[\w.-]+\])(?: |$)"
+_SURELY_A_CONTAINER = r"^(?:(?:[0-9]+\|[\w.-]+ +|[a-z0-9]+[-_.][\w.@-]+ +|[a-z0-9]+  +)\||\[pod/)"
+_CONTAINER_NAME = r"^(?:\[pod/[^/]+/|[0-9]+\|)?([\w.-]+)"
 _DOCKER_RECORD = '{"log":"'
-_OPENS_WITH_STAMP = re.compile(
-    r"[ \t]*(?:\[ *\d+\.\d+\]|\[?(?:[^\W\d]+\.? +){0,2}(?:\d\d? |\d{4}[-/]\d\d[-/]\d\d[T ])?\d\d?:\d\d:\d\d)"
-)
 _NUMBERED = re.compile(r" *\d+ +")
+_TITLE_LINES = 3
 _SAMPLE_LINES = 300
 _SAMPLE_CHARACTERS = 200
 
@@ -82,7 +84,7 @@ def find_margin(head: pl.Series) -> Margin:
     if indent := _common_indent(sample):
         strip(rf"^[ \t]{{1,{indent}}}")
     names = [found[1] for line in sample if re.match(_CONTAINER, line) and (found := re.match(_CONTAINER_NAME, line))]
-    containers = _precedes_a_stamp(_CONTAINER, sample) or _is_usual(_CONTAINER, sample)
+    containers = _precedes_a_stamp(_CONTAINER, sample) or _is_usual(_SURELY_A_CONTAINER, sample)
     whole = next((name for name in names[1:] if name.endswith(names[0])), None)
     cut_name = (names[0], whole) if whole and names.count(names[0]) == 1 else None
     return Margin(tuple(patterns), numbered, containers, cut_name)
@@ -91,11 +93,11 @@ def find_margin(head: pl.Series) -> Margin:
 def _after(pattern: str, sample: list[str]) -> list[str]:
     """What follows the pattern, on lines that do not open with a stamp as they are."""
     matches = filter(None, map(re.compile(pattern).match, sample))
-    return [found.string[found.end() :] for found in matches if not _OPENS_WITH_STAMP.match(found.string)]
+    return [found.string[found.end() :] for found in matches if not opens_with_stamp(found.string)]
 
 
 def _precedes_a_stamp(pattern: str, sample: list[str]) -> bool:
-    return any(map(_OPENS_WITH_STAMP.match, _after(pattern, sample)))
+    return any(map(opens_with_stamp, _after(pattern, sample)))
 
 
 def _is_usual(pattern: str, sample: list[str]) -> bool:
@@ -108,7 +110,7 @@ def _number_gutter(sample: list[str]) -> str | None:
     numbers = [
         found[0]
         for line in sample
-        if (found := _NUMBERED.match(line)) and _OPENS_WITH_STAMP.match(line, found.end()) and len(found[0]) < 10
+        if (found := _NUMBERED.match(line)) and opens_with_stamp(line[found.end() :]) and len(found[0]) < 10
     ]
     values = [int(number) for number in numbers]
     if len(values) < 2 or values != sorted(set(values)):
@@ -118,8 +120,10 @@ def _number_gutter(sample: list[str]) -> str | None:
 
 def _common_indent(sample: list[str]) -> int:
     """The indentation of the block as a whole, which a title or a prompt above it need not share."""
-    block = [line for line in sample if _OPENS_WITH_STAMP.match(line)]
-    if not block or not any(map(_OPENS_WITH_STAMP.match, [line for line in sample if line.strip()][:20])):
+    if 2 * sum(line.startswith((" ", "\t")) for line in sample) < sum(map(bool, sample)) - _TITLE_LINES:
+        return 0
+    block = [line for line in sample if opens_with_stamp(line)]
+    if not block or not any(map(opens_with_stamp, [line for line in sample if line.strip()][:20])):
         titled = len(sample) > 2 and not sample[1].strip() and not sample[0].startswith((" ", "\t"))
         block = [line for line in sample[titled:] if line.strip() and not re.match(PROMPT, line)]
     return min((len(line) - len(line.lstrip(" \t")) for line in block), default=0)

@@ -42,7 +42,12 @@ class Records:
     def hosts(self, loose: pl.Expr) -> pl.Expr:
         if self.host_key is None:
             return pl.lit(None, pl.String)
-        return _top_level(loose, (self.host_key,)).str.extract(r'^[\w.-]+"', 0).str.strip_suffix('"')
+        return (
+            _top_level(loose, (self.host_key,))
+            .str.extract(r'^[\w.-]+"', 0)
+            .str.strip_suffix('"')
+            .replace("unknown", None)
+        )
 
 
 def find_records(head: pl.Series) -> Records:

@@ -110,9 +110,11 @@ def find_senders(head: pl.DataFrame) -> Senders:
     if hosts:
         prefix = re.compile(rf"({_HOST}) {_ANY_NAME}{_END}")
         usual = 2 * sum(text.partition(" ")[0] in hosts for text in texts) > len(texts)
-        alike = len({len(stamp) for stamp, _ in stamped}) == 1
+        # A month's name may vary in length, but a stamp of another kind opens a line of another form.
+        alike = len({re.sub(r"[\w .]", "", stamp) for stamp, _ in stamped}) == 1
         return Senders(hosts, usual and alike and all(map(prefix.match, texts)), names_units=names_units)
-    sure = _count(rf"(?:{_NAME}{_PID}|kernel){_END}", texts)
+    by_syslog = all(_SYSLOG_STAMP.match(stamp) for stamp, _ in stamped)
+    sure = _count(rf"(?:{_SURE}|{_NAME}{_PID}){_END}" if by_syslog else f"(?:{_SURE}){_END}", texts)
     on_every_line = 2 * sure > len(texts) and _count(_ANY_NAME + _END, texts) == len(texts)
     return Senders((), on_every_line, names_units=names_units)
 

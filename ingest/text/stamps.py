@@ -21,7 +21,7 @@ _DAY = "[0-9]{1,2}"
 _YEAR = "(?:19|20)[0-9]{2}"
 _DATE = rf"{_YEAR}[-/.][0-9]{{2}}[-/.][0-9]{{2}}"
 # People mask a fraction with x.
-_CLOCK = r"[0-9]{1,2}:[0-5][0-9]:[0-6][0-9](?:[.,][0-9x]+)?(?:[ \u202f]?[AP]M)?"
+_CLOCK = r"(?:[0-9]{1,2}:[0-5][0-9]:[0-6][0-9](?:[.,][0-9x]+)?|[0-2][0-9]:[0-5][0-9])(?:[ \u202f]?[AP]M)?"
 _HOURS = "[+-](?:0[0-9]|1[0-4])"
 _ANY_ZONE = rf"(?:[A-Z]{{1,4}}T|UTC|MSK|WIB|WITA|{_HOURS}(?:[0-5][0-9])?)"
 # Where a zone is optional, a word in capitals is as likely to be GET or BOOT.
@@ -39,11 +39,20 @@ DATED = "|".join(
         rf"{_DAY}[./]{_DAY}[./]{_YEAR},? {_CLOCK}{_ZONE}?",
     )
 )
-_WALL = rf"\[?(?:{DATED}|{_CLOCK}{_ZONE}?)(?:\]:? ?|:?[ \t](?:\| )?|:?$)"
+# Any other stamp with nothing after it may have been cut before its end.
+_ALONE = rf"(?:{_DATE}T{_CLOCK}{_ZONE}|{_CLOCK})$"
+_WALL = rf"\[?(?:{DATED}|{_CLOCK}{_ZONE}?)(?:\]:? ?|:?[ \t](?:\| )?)|{_ALONE}"
 _MONOTONIC = r"\[ *[0-9]{1,10}\.[0-9]{3,9}(?: +<[ 0-9.*]+>| +)?\](?:\[ *[TC][0-9]+\])? ?"
 _UNIX = r"1[0-9]{9}\.[0-9]{6} "
 # A stamp that is indented further is quoted in the entry above.
 _STAMP = rf"^[ \t]{{0,8}}(?:<[0-9]{{1,3}}>(?:1 )?)?(?:{_WALL}|{_MONOTONIC}|{_UNIX})"
+
+_MASKED = "[0-9xXHMSDYTZ:.,/+*?…-]"
+_SPOILT = (
+    rf"^((?:(?:[A-Za-z]{{1,4}} +)?{_MASKED}+ )?(?:{_MASKED}*(?:[0-9xXHM]:|…|\.\.\.){_MASKED}*"
+    r"|[<\[](?i:ts|time|date|timestamp)[>\]]) )"
+    r"(?:(?:[A-Za-z0-9_.-]+ )?[A-Za-z0-9_.-]+\[[0-9]+\]: |\[[a-z/-]+\] )"
+)
 
 DMESG = (
     r"^\s*(?:<[0-9]+>)?(?:\[ *[0-9]+\.[0-9]"
@@ -51,6 +60,10 @@ DMESG = (
     r"|[0-9-]{10}T[0-9:]{8},[0-9]{6}[+-])"
 )
 """The stamps of dmesg: plain, -T and --time-format iso."""
+
+_OF_ANOTHER = rf"{DMESG}|\.[0-9]{{9}}Z $"
+"""Put there by dmesg or by `docker logs -t`, before every line alike."""
+_USUAL = r"^(?:[0-9]{4}[-/][0-9]{2}[-/][0-9]{2}[T ])?[0-9]{2}:[0-9]{2}:[0-9]{2}(?:[.,][0-9]+)?(?:Z|[+-][0-9:]{4,5})? "
 
 _DATE_PARTS = (
     r"(?P<year>\d{4})[-/.](?P<month>\d\d)[-/.](?P<day>\d\d)",
@@ -107,6 +120,15 @@ def leading_stamp(text: pl.Expr) -> pl.Expr:
     return text.str.extract(_STAMP, 0)
 
 
+def opens_with_stamp(text: str) -> bool:
+    return re.match(_STAMP, text.lstrip()) is not None
+
+
+def spoilt_stamp(text: pl.Expr) -> pl.Expr:
+    """What is left of a stamp that was cut or masked. Only the sender or [subsystem] after it shows it to be one."""
+    return text.str.extract(_SPOILT)
+
+
 def with_times(lines: pl.DataFrame) -> pl.DataFrame:
     """Read `stamp` into `hour` and `within`, or `epoch`, or `monotonic`. A stamp that is no time becomes null."""
     lines = lines.hstack(_split_clocks(lines["stamp"]))
@@ -127,8 +149,26 @@ def with_times(lines: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def with_own_stamps(entries: pl.DataFrame) -> pl.DataFrame:
+    """Put a program's own stamp back before its message, where journald would have it.
+
+    It is what tells a first line from the lines that follow on. An unusual spelling comes back as the bare time.
+    """
+    stamp, message = pl.col("stamp"), pl.col("message")
+    own = pl.when(pl.col("leads") & pl.col("sender").is_null() & pl.col("hour").is_not_null()).then(stamp)
+    entries = entries.with_columns(
+        own=pl.when(~own.str.contains(_OF_ANOTHER) & ~message.str.contains(_USUAL)).then(own)
+    )
+    own = pl.col("own")
+    clock = pl.when(~own.str.contains(f"{_USUAL}$")).then(own).str.extract("[0-9]+:[0-9]{2}(?::[0-9]{2})?", 0)
+    respelled = clock.str.replace("^[0-9]:", "0${0}").str.pad_end(6, ":").str.pad_end(8, "0") + " "
+    return entries.with_columns(message=pl.coalesce(respelled, own, pl.lit("")) + message)
+
+
 def _split_clocks(stamps: pl.Series) -> pl.DataFrame:
     parts = stamps.str.splitn(":", 3).struct.rename_fields(["before", "minute", "rest"]).struct.unnest()
+    if parts["rest"].count() < parts["minute"].count() or (parts["minute"].str.len_bytes() > 2).any():
+        return _split_clocks(stamps.str.replace("^([^:]*:[0-9]{2})([^:]|$)", "${1}:00${2}"))
     parts = parts.with_columns(after=pl.col("rest").str.strip_chars_start("0123456789.,x"))
     written = parts["rest"].str.strip_suffix(parts["after"])
     seconds = written.cast(pl.Float64, strict=False)

@@ -1,0 +1,214 @@
+"""Stamps, and what is done about the parts that they lack."""
+
+import subprocess
+import sys
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+BERLIN = ZoneInfo("Europe/Berlin")
+
+
+def journal(*stamps):
+    return "".join(f"{stamp} web1 api[812]: tick\n" for stamp in stamps)
+
+
+@pytest.mark.parametrize(
+    ("stamp", "time"),
+    [
+        ("2026-05-05T10:00:01.120+02:00", "2026-05-05 08:00:01.120"),
+        ("2026-05-05T10:00:01-0330", "2026-05-05 13:30:01"),
+        ("2026-05-05T10:00:01.123456001Z", "2026-05-05 10:00:01.123456"),
+        ("2026-05-05T10:00:01.xxxZ", "2026-05-05 10:00:01"),
+        ("2026-05-05 10:00:01,250", "2026-05-05 10:00:01.250"),
+        ("2026-05-05 10:00:01.250 CEST", "2026-05-05 08:00:01.250"),
+        ("2026-05-05 10:00:01 +0200", "2026-05-05 08:00:01"),
+        ("2026-05-05T10:00:01Z |", "2026-05-05 10:00:01"),
+        ("2026-05-05T10:00:01Z:", "2026-05-05 10:00:01"),
+        ("2026-05-05T10:00:01.5Z stderr F", "2026-05-05 10:00:01.500"),
+        ("[2026-05-05T10:00:01]", "2026-05-05 10:00:01"),
+        ("2026/05/05 10:00:01", "2026-05-05 10:00:01"),
+        ("05.04.2026 10:00:01", "2026-04-05 10:00:01"),
+        ("25/04/2026, 10:00:01", "2026-04-25 10:00:01"),
+        ("4/25/2026, 1:00:01 PM", "2026-04-25 13:00:01"),
+        ("[Mon May  5 10:00:01 2025]", "2025-05-05 10:00:01"),
+        ("Mon May 5 10:00:01 CEST 2025", "2025-05-05 08:00:01"),
+        ("Mon, 05 May 2025 10:00:01 GMT", "2025-05-05 10:00:01"),
+        ("May 5, 2025 12:00:01 AM", "2025-05-05 00:00:01"),
+        ("2026-05-05T10:07+02:00", "2026-05-05 08:07:00"),
+        ("10:07", "2026-06-15 10:07:00"),
+        ("10:00:01", "2026-06-15 10:00:01"),
+        ("[10:00:01.250]", "2026-06-15 10:00:01.250"),
+        ("13:00:01+02:00", "2026-06-15 11:00:01"),
+        ("13:00:01", "2026-06-14 13:00:01"),
+    ],
+)
+def test_a_programs_own_stamp_is_read(read, stamp, time):
+    result = read(f"{stamp} GET /cart took 20 ms\n")
+
+    assert (result.times, result.texts) == ([time], ["GET /cart took 20 ms"])
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("2026-05-05T10:00:01.120+02:00 [shop] up", "2026-05-05T10:00:01.120+02:00 [shop] up"),
+        ("10:00:01 [shop] up", "10:00:01 [shop] up"),
+        ("[Tue May  5 9:00:01 UTC 2026] [shop] up", "09:00:01 [shop] up"),
+        ("10:07 [shop] up", "10:07:00 [shop] up"),
+        ("2026-05-05T10:00:01.120456789Z [shop] up", "[shop] up"),
+        ("2026-05-05 10:00:02 10:00:01 [shop] up", "10:00:01 [shop] up"),
+    ],
+)
+def test_a_message_opens_with_the_programs_own_stamp_and_no_other(read, line, message):
+    assert read(line)["message"] == [message]
+
+
+@pytest.mark.parametrize("line", ["Feb 30 10:00:00 x", "2026-13-05T10:00:00Z x", "99:00:00 x", "Worker 3 10:00:00 x"])
+def test_what_only_looks_like_a_stamp_stays_in_the_message(read, line):
+    result = read(f"2026-05-05T10:00:00Z begin\n{line}\n")
+
+    assert (result["message"], result.unparsed) == (["2026-05-05T10:00:00Z begin", line], 1)
+
+
+@pytest.mark.parametrize(
+    ("word", "month"),
+    (
+        {"Mär": 3, "Jän": 1, "avril": 4, "juil.": 7, "dic": 12, "out": 10, "мая": 5, "фев": 2, " 3月": 3, "11월": 11}
+        | {"paź": 10, "Şub": 2, "mrt": 3, "okt.": 10, "marras": 11, "Δεκ": 12}
+    ).items(),
+    ids=ascii,
+)
+def test_months_are_read_in_the_machines_language(read, word, month):
+    result = read(journal(f"{word} 05 10:00:00"))
+
+    assert (result["ts"][0].month, result["message"]) == (month, ["tick"])
+
+
+@pytest.mark.parametrize("weekday", ["Di", "mar.", "Вт", "火", "út"])
+def test_a_localised_weekday_is_passed_over(read, weekday):
+    assert read(journal(f"{weekday} 2026-05-05 10:00:00 UTC")).times == ["2026-05-05 10:00:00"]
+
+
+def test_english_months_do_not_load_the_locale_library():
+    program = (
+        "import sys; from journal_scan.ingest.text.months import month_number;"
+        "assert month_number('Oct') == 10; assert 'babel' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_year_is_the_latest_that_is_not_in_the_future(read):
+    assert read(journal("Jun 15 11:00:00")).times == ["2026-06-15 11:00:00"]
+    assert read(journal("Jun 10 11:00:00", "Jun 20 11:00:00")).times == ["2025-06-10 11:00:00", "2025-06-20 11:00:00"]
+
+
+def test_a_guessed_year_and_zone_are_said_with_their_options(read):
+    year, zone = read(journal("May 05 10:00:00")).notes
+
+    assert "2026" in year
+    assert "--year" in year
+    assert "--tz" in zone
+
+
+def test_the_options_override_and_leave_nothing_to_say(read):
+    result = read(journal("Dec 31 23:00:00", "Jan 01 02:00:00"), year=2019, zone=BERLIN)
+
+    assert (result.times, result.notes) == (["2019-12-31 22:00:00", "2020-01-01 01:00:00"], [])
+
+
+def test_the_zone_is_this_machines_unless_something_says_otherwise(read, set_machine_zone):
+    set_machine_zone("America/New_York")
+
+    assert read(journal("Mar 07 10:00:00", "Mar 09 10:00:00")).times == ["2026-03-07 15:00:00", "2026-03-09 14:00:00"]
+
+
+def test_inner_stamps_give_the_year_and_the_zone(read):
+    result = read(
+        "Dec 31 23:59:00 gw1 systemd[1]: Started.\nJan 01 05:30:01 gw1 node[4242]: 2023-01-01T00:00:00.900Z ready\n"
+    )
+
+    assert (result.times, result.notes) == (["2022-12-31 18:29:00", "2023-01-01 00:00:01"], [])
+
+
+def test_inner_stamps_follow_a_change_of_clocks(read):
+    result = read(
+        "Mar 29 01:59:00 gw1 node[4242]: 2026-03-29T01:59:00.000+01:00 a\n"
+        "Mar 29 03:01:00 gw1 node[4242]: 2026-03-29T03:01:00.000+02:00 b\n"
+        "Mar 29 04:01:00 gw1 systemd[1]: Stopped.\n"
+    )
+
+    assert result.times == ["2026-03-29 00:59:00", "2026-03-29 01:01:00", "2026-03-29 02:01:00"]
+
+
+def test_an_inner_stamp_of_some_other_moment_teaches_nothing(read):
+    result = read("May 05 10:00:00 web1 api[812]: 2021-02-03T04:05:06Z was the last backup\n")
+
+    assert (result.times, len(result.notes)) == (["2026-05-05 10:00:00"], 2)
+
+
+def test_journalctls_opening_line_gives_the_year_and_the_zone(read):
+    banner = "-- Logs begin at Fri 2017-03-03 08:00:00 CET, end at Tue 2019-01-08 12:00:00 CET. --\n"
+
+    result = read(banner + journal("Dec 24 10:00:00"))
+
+    assert (result.times, result.notes) == (["2018-12-24 09:00:00"], [])
+
+
+def test_an_abbreviation_with_several_meanings_is_said_and_tz_settles_it(read):
+    text = journal("Mon 2026-01-05 10:00:00 CST")
+
+    guessed, told = read(text), read(text, zone=ZoneInfo("Asia/Shanghai"))
+
+    assert ["CST" in note and "--tz" in note for note in guessed.notes] == [True]
+    assert (told.times, told.notes) == (["2026-01-05 02:00:00"], [])
+
+
+def test_february_29_falls_in_a_leap_year(read):
+    result = read(journal("Feb 28 10:00:00", "Feb 29 10:00:00", "Mar 01 10:00:00"))
+
+    assert result.times == ["2024-02-28 10:00:00", "2024-02-29 10:00:00", "2024-03-01 10:00:00"]
+
+
+@pytest.mark.parametrize("direction", [1, -1], ids=["oldest first", "newest first"])
+@pytest.mark.parametrize(
+    "expected",
+    [
+        {"Dec 31 23:59:00": "2025-12-31 22:59:00", "Jan 01 00:01:00": "2025-12-31 23:01:00"},
+        {"23:58:00": "2026-06-14 21:58:00", "23:59:00": "2026-06-14 21:59:00", "00:01:00": "2026-06-14 22:01:00"},
+        {
+            "Oct 26 01:59:00": "2025-10-25 23:59:00",
+            "Oct 26 02:10:00": "2025-10-26 00:10:00",
+            "Oct 26 02:50:00": "2025-10-26 00:50:00",
+            "Oct 26 02:05:00": "2025-10-26 01:05:00",
+            "Oct 26 02:55:00": "2025-10-26 01:55:00",
+            "Oct 26 03:01:00": "2025-10-26 02:01:00",
+        },
+    ],
+    ids=["New Year", "midnight", "the repeated hour"],
+)
+def test_order_settles_what_a_stamp_leaves_open(read, expected, direction):
+    result = read(journal(*list(expected)[::direction]), zone=BERLIN)
+
+    assert result.times == list(expected.values())[::direction]
+
+
+def test_a_small_step_back_is_neither_a_new_day_nor_a_new_year(read):
+    assert read("10:00:00 a\n09:58:00 b\n10:01:00 c\n").times[1] == "2026-06-15 09:58:00"
+    assert read(journal("Jan 01 00:00:05", "Dec 31 23:59:58", "Jan 01 00:00:09", "Jan 01 00:00:10")).times[1:3] == [
+        "2025-12-31 23:59:58",
+        "2026-01-01 00:00:09",
+    ]
+
+
+def test_rotated_files_joined_newest_first_stay_in_their_year(read):
+    stamps = ["Jun 01 10:00:00", "Jun 02 10:00:00", "Jun 03 10:00:00", "Apr 01 10:00:00", "Apr 02 10:00:00"]
+
+    assert {time.year for time in read(journal(*stamps), year=2026)["ts"]} == {2026}
+
+
+def test_a_time_alone_takes_date_and_zone_from_full_stamps_beside_it(read):
+    result = read("23:59:00 a\n2024-03-02T00:01:00+08:00 b\n00:02:00 c\n", written=datetime(2026, 1, 1, tzinfo=UTC))
+
+    assert (result.times, result.notes) == (["2024-03-01 15:59:00", "2024-03-01 16:01:00", "2024-03-01 16:02:00"], [])
