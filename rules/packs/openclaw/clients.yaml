@@ -1,0 +1,119 @@
+# The gateway and its own clients: the CLI, the web UI, nodes and dashboards.
+pack: openclaw
+program: openclaw
+
+shared:
+  - &ours program = 'openclaw' OR pid IS NULL
+
+rules:
+  - id: unknown-rpc-method
+    aliases: [M3]
+    title: The gateway has no method {method}
+    category: generic
+    match:
+      - contains: ["unknown method: ", "Unknown method: "]
+        # A plugin's methods are named after it, which is what ties this to its failure to load.
+        pattern: '[uU]nknown method: "?(?P<method>(?:(?P<plugin>[\w-]+)\.)?[\w.:/-]*\w)'
+        where: *ours
+    key: [process, method]
+    count: events
+    signature: [method]
+    cause: The client and the gateway differ in version, the plugin that owns the method is not loaded, or a merge dropped the handler.
+    symptom: One feature of the client does nothing, or shows an error.
+    resolution: Bring both to one version (`openclaw gateway install --force` renews the service), or enable the plugin in `plugins.allow`.
+    probes:
+      - run: [openclaw, gateway, call, briefing.resolve, --json]
+        fork_only: unknown method
+        about: The fork's briefing.resolve answers
+      - run: [openclaw, gateway, call, files.resolveBareName, --params, '{"name":"BRIEFING.md"}', --json]
+        fork_only: unknown method
+        about: The fork's files.resolveBareName answers
+      - openclaw gateway status
+    examples:
+      fires:
+        - log: |
+            [ws] ⇄ res ✗ briefing.resolve 1ms errorCode=INVALID_REQUEST errorMessage=unknown method: briefing.resolve conn=5d1c9a20…77be id=0a4f61c3…19d2
+            [ws] ⇄ res ✗ briefing.resolve 1ms errorCode=INVALID_REQUEST errorMessage=unknown method: briefing.resolve conn=5d1c9a20…77be id=0a4f61c3…19d3
+          expect: {findings: 1, count: 2, title: The gateway has no method briefing.resolve}
+        - "Gateway call failed: Error: unknown method: files.resolveBareName"
+      quiet:
+        - "[ws] ⇄ res ✗ chat.history 1ms errorCode=UNAVAILABLE errorMessage=chat.history unavailable during gateway startup conn=087fc2b1…6a7c id=146de3f9…65b4"
+
+  - id: missing-scope
+    title: A client lacks the scope {scope}
+    severity: warning
+    category: auth
+    match:
+      - {contains: "missing scope: operator", pattern: 'missing scope: (?P<scope>[\w.]*\w)', extract: 'res ✗ (?P<method>\S+)'}
+    key: [process, scope]
+    count: events
+    signature: [scope]
+    cause: The device was paired with fewer rights than the call needs, or the method has no class and so counts as admin-only.
+    symptom: The client connects, but some calls are refused.
+    resolution: Approve the scope upgrade with `openclaw devices approve`, or pair the device again.
+    probes: [openclaw devices list]
+    examples:
+      fires: ["[ws] ⇄ res ✗ config.patch 1ms errorCode=INVALID_REQUEST errorMessage=missing scope: operator.admin conn=087fc2b1…6a7c id=add3b7eb…81bb"]
+      quiet: ["[ws] ⇄ res ✓ config.patch 61ms conn=087fc2b1…6a7c id=add3b7eb…81bb"]
+
+  - id: client-rejected
+    aliases: [ws-unauthorized]
+    title: ["The gateway turned a client away: {reason}", "The gateway turned a client away"]
+    category: auth
+    extract: ['(?:reason=|1008\): )(?:unauthorized: )?(?P<reason>[a-z][a-z_ -]*[a-z])(?: \(|[:\n]| \w+=|$)']
+    match:
+      - contains: ["pairing required", "Pairing required"]
+        pattern: '1008|(?i)gateway|\[ws\]|device pairing|devices list|NOT_PAIRED'
+        where: *ours
+        variant: pairing
+      - contains: [closed before connect, "closed (1008)", "disconnected (1008)"]
+        pattern: 'code=1008|\(1008\)'
+        except: 'slow consumer|unavailable during|gateway starting'
+      # The same refusal is logged again when the socket closes.
+      - contains: ["unauthorized conn=", "[ws] unauthorized", "unauthorized: gateway ", "unauthorized: device token",
+                   "unauthorized: bootstrap token", "unauthorized: too many failed authentication",
+                   control ui requires device identity, control ui requires HTTPS, "origin not allowed (open the Control UI"]
+        counted: false
+    key: {same: process, gap: 10m}
+    count: events
+    signature: [reason]
+    cause: The client's gateway or device token is missing or stale, or its origin is not allowed.
+    symptom: The web UI or the CLI disconnects with code 1008. Chat channels keep working.
+    resolution: Open the URL that `openclaw dashboard` prints, or give the client `gateway.auth.token`. Reissue a stale device token with `openclaw devices rotate`.
+    probes: [openclaw gateway status, openclaw devices list]
+    variants:
+      pairing:
+        title: A client is waiting to be paired
+        cause: The device is new, or asks for more rights than it was given.
+        resolution: Find the request with `openclaw devices list` and accept it with `openclaw devices approve ID`.
+    examples:
+      fires:
+        - log: |
+            [ws] unauthorized conn=4a6a944e remote=192.0.2.7 client=cli cli v2026.5.7 reason=token_mismatch
+            [ws] closed before connect conn=4a6a944e remote=192.0.2.7 fwd=n/a origin=n/a host=gw1:18789 ua=n/a code=1008 reason=unauthorized: gateway token mismatch
+          expect: {findings: 1, count: 1, title: "The gateway turned a client away: token_mismatch"}
+        - log: "Error: gateway closed (1008): pairing required"
+          expect: {variant: pairing}
+      quiet:
+        - "[ws] closed before connect conn=4a6a944e remote=127.0.0.1 fwd=n/a origin=n/a host=gw1:18789 ua=n/a code=1000 reason=n/a"
+        - "[gateway] device pairing auto-approved device=5621555c role=operator"
+
+  - id: gateway-unreachable
+    title: A client could not reach the gateway
+    severity: warning
+    category: network
+    match:
+      - contains: ["gateway timeout after ", "gateway closed (1006", "gateway closed (1000", "Gateway not reachable",
+                   "ECONNREFUSED 127.0.0.1:18789"]
+        where: *ours
+    key: {same: process, gap: 1m}
+    count: events
+    recovered_by: [{mark: program-ready, by: host}]
+    cause: The gateway is down, still starting or too busy to answer, or the client uses another address.
+    symptom: CLI commands hang or fail, and sub-agents cannot report back.
+    resolution: Run `openclaw gateway status`. If the gateway is up, compare its port and bind address with the client's.
+    probes:
+      - {run: [openclaw, gateway, call, health, --json], about: The gateway answers}
+    examples:
+      fires: ["Gateway not reachable. Is it running and accessible?"]
+      quiet: ["[ws] webchat disconnected code=1006 reason=n/a conn=9581418e"]

@@ -1,0 +1,111 @@
+# What the gateway's rules share: error categories, quoted chat text, and the lines that carry a model's error.
+pack: openclaw
+program: openclaw
+
+categories:
+  subscription: {icon: "💳", fatal: true}
+  billing: {icon: "💸", fatal: true}
+  auth: {icon: "🔐", fatal: true}
+  rate_limit: {icon: "🚦", fatal: false}
+  overload: {icon: "🌊", fatal: false}
+  network: {icon: "📡", fatal: false}
+  timeout: {icon: "⏱️", fatal: false}
+  lane_busy: {icon: "🔄", fatal: false}
+  reply_run_already_active: {icon: "⏳", fatal: false}
+  # As the fork's runbook has it. Its code says fatal, and an envelope's own flag wins.
+  incomplete_turn: {icon: "🫥", fatal: false}
+  tool_error: {icon: "🔧", fatal: false}
+  compaction_error: {icon: "🧹", fatal: false}
+  generic: {icon: "⚠️", fatal: true}
+
+quoting:
+  - {contains: "result_text=", pattern: '(?s)result_text=(?P<quoted>.*)'}
+  - {contains: [" preview=", " bodyHead="], pattern: '(?s) (?:preview|bodyHead)=(?P<quoted>.*)'}
+  - {contains: " raw_params=", pattern: '(?s) raw_params=(?P<quoted>.*)'}
+  - contains: [' body="', ' text="', '"body":"', '"text":"']
+    pattern: '(?: (?:body|text)=|"(?:body|text)":)"(?P<quoted>(?:[^"\\]|\\.)*)'
+
+shared:
+  - &model
+    - '(?: from| candidate| provider)=(?P<provider>[\w.-]+)/(?P<model>[^\s;,]+)'
+    - '(?: provider=|"provider":"|for provider "|refresh failed for |Provider )(?P<provider>[a-z][\w.-]*)(?:[":,]| is | has | \w+=|$)'
+    - '(?: model=|"model":")(?P<model>[^\s"]+)'
+
+carriers:
+  # One failed attempt is logged by the runner, two lanes, the fallback loop and the reply code, each in its own frame.
+  model-error:
+    - contains: ["run agent end", "run_agent_end"]
+      pattern: '(?s)run.agent.end.*?\W(?:error|rawError)\\?"?[=:](?P<error>.*)'
+      extract: *model
+    - contains: ["failover decision", "failover_decision", "auth profile failure state updated"]
+      pattern: '(?s)(?:failover.decision|state updated).*?(?P<error>(?:reason=|[rR]eason\\?":).*)'
+      extract: *model
+    - contains: ["candidate_failed", "skip_candidate"]
+      pattern: '(?s)(?:candidate_failed|skip_candidate)(?P<error>.*)'
+      extract: *model
+    - contains: "[model-fetch] "
+      pattern: '(?s)\[model-fetch\] (?:error|response.* (?P<error>status=[45]\d\d))'
+      extract: *model
+    - contains: ["lane task error", "failed before reply", "FailoverError", "models failed (", "provider error before reply"]
+      pattern: '(?s)(?:lane task error|failed before reply|FailoverError|models failed|error before reply)(?P<error>.*)'
+      except: '^\[tools\]'
+      extract: *model
+    - contains: " is_error=true"
+      in_quotes: true
+      pattern: '(?s)^\S* ?turn result \S+ \S+ is_error=true .*?result_text=(?P<error>.*)'
+    # With no frame, only words that a model provider or the gateway's own summary of one would use.
+    - contains:
+        - LLM request
+        - LLM error
+        - LLM streaming response
+        - The AI service
+        - API rate limit reached
+        - returned a billing error
+        - promptError
+        - rawError
+        - authentication_error
+        - permission_error
+        - billing_error
+        - rate_limit_error
+        - rate_limit_exceeded
+        - overloaded_error
+        - server_is_overloaded
+        - invalid_request_error
+        - '"api_error"'
+        - " api_error:"
+        - '"server_error"'
+        - insufficient_quota
+        - usage_limit_reached
+        - RESOURCE_EXHAUSTED
+        - status code (no body)
+        - Provider returned error
+        - provider returned HTTP
+        - Cloud Code Assist API error
+        - Google Generative AI API error
+        - Ollama API error
+        - No API key
+        - Incorrect API key
+        - invalid x-api-key
+        - Invalid bearer token
+        - OAuth token
+        - Token refresh failed
+        - refresh_token_reused
+        - Couldn't sign in to
+        - credit balance is too low
+        - exceeded your current quota
+        - extra usage
+        - usage limit
+        - "Unknown model: "
+        - is in cooldown
+        - No available auth profile
+        - Trying next account
+        - summarization failed
+        - ompaction failed for
+        - '"stopReason":"error"'
+        - '"stopReason": "error"'
+      where: program = 'openclaw' OR pid IS NULL
+      except: '(?i)\[tools\] |sync failed|embeddings? |\[ws\] (?:unauthorized|closed)|OAuth token (?:refreshed|is valid|found|saved|synced)|No API key (?:needed|required)'
+      extract: *model
+    - contains: ["HTTP 401", "HTTP 402", "HTTP 403", "HTTP 429", "HTTP 500", "HTTP 502", "HTTP 503", "HTTP 529"]
+      pattern: '(?s)^(?:run error: |⚠️ )?(?P<error>HTTP \d{3}(?: \w+_error)?: .*)'
+      where: program = 'openclaw' OR pid IS NULL

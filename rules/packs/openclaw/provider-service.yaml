@@ -1,0 +1,162 @@
+# A model provider cannot serve the request. The gateway files most of these under reason=timeout, so its words decide.
+pack: openclaw
+program: openclaw
+
+shared:
+  - &said {in: model-error, ignore_case: true}
+  - &turn
+    key: [{same: turn}, {same: process, gap: 5s}]
+    signature: [provider]
+    recovered_by: [{mark: fallback-succeeded, by: run}, {mark: turn-succeeded, by: session}]
+  - &later-candidates
+    rule: [provider-auth, provider-billing, provider-subscription, provider-rate-limit, provider-overload,
+           provider-network, provider-bad-request, unknown-model, run-timeout]
+    by: run
+  - &turn-lost {rule: [fallback-exhausted, cron-failed, error-envelope, compaction-failed], by: [event, run, process], within: 5s, lag: 2s}
+  - &chain-lost {rule: [fallback-exhausted, error-envelope, incomplete-turn], by: run}
+  - &effects [*later-candidates, *turn-lost, *chain-lost, {rule: provider-cooldown, by: [event, provider], within: 1h}]
+
+rules:
+  - <<: *turn
+    id: provider-overload
+    title: ["{provider} is overloaded or failing", "A model provider is overloaded or failing"]
+    category: overload
+    match:
+      - <<: *said
+        contains: [overloaded, at capacity, no capacity available, high demand, internal server error, server_error,
+                   returned an internal error, had an error while processing, error occurred while processing,
+                   service unavailable, service_unavailable, service temporarily unavailable,
+                   service is temporarily unavailable, bad gateway, is having issues right now, 服务过载, 负载过高, 系统繁忙]
+        except: 'Call to .\w+. failed'
+      - <<: *said
+        contains: ["500", "502", "503", "504", "520", "521", "522", "523", "524", "529"]
+        pattern: '(?:^|[:(]\s*|error="?|status=|detail=|(?:http|status|code|error) )(?P<status>5(?:0[0234]|2[0-49]))(?:[:,)"}]|$| [^tmc]| th| no)'
+        except: 'Call to .\w+. failed|insufficient.balance'
+    explains: *effects
+    cause: The provider answered with a 5xx error. The trouble is on its side, or in a proxy in front of it.
+    symptom: Replies are slow, come from the fallback model, or say that the service is overloaded.
+    resolution: Retry later and check the provider's status page. A fallback on another provider rides it out.
+    probes: [openclaw models fallbacks list]
+    examples:
+      fires:
+        - log: "[agent/embedded] embedded run failover decision: runId=6feb stage=assistant decision=surface_error reason=timeout from=acme/acme-large profile=- rawError=500 The server had an error while processing your request. Sorry about that!"
+          expect: {category: overload, title: acme is overloaded or failing}
+        - "[provider-transport-fetch] [model-fetch] response provider=acme api=openai-completions model=acme-large status=503 elapsedMs=62"
+        - "The AI service is temporarily overloaded. Please try again in a moment."
+      quiet:
+        - '2026-05-10T07:00:01+00:00 gw1 nginx[88]: 192.0.2.4 "GET / HTTP/1.1" 503 Service Unavailable'
+        - '[diagnostic] lane task error: lane=main durationMs=500 error="FailoverError: LLM request timed out."'
+
+  - <<: *turn
+    id: provider-network
+    title: ["{provider} could not be reached", "A model provider could not be reached"]
+    category: network
+    match:
+      - <<: *said
+        contains: [connection error, fetch failed, network error, network_error, network connection, connection refused,
+                   connection reset, socket hang up, other side closed, econnrefused, econnreset, enotfound, eai_again,
+                   enetunreach, ehostunreach, und_err_socket, und_err_connect, dns lookup, endpoint is unreachable,
+                   proxy or tunnel, certificate validation, self-signed certificate, unable to verify the first certificate,
+                   error sending request for url, 网络错误, 连接错误]
+        except: 'Network request for|127\.0\.0\.1:18789'
+    explains: *effects
+    cause: The request never got an answer. Usual causes are a wrong base URL, proxy variables, DNS, broken IPv6, or a container that cannot see the host.
+    symptom: Turns fail after a few retries with a connection error.
+    resolution: Try the provider's base URL with curl as the gateway's user. Then check HTTPS_PROXY and NO_PROXY in the unit, DNS and IPv6.
+    probes: [openclaw models status, systemctl --user show openclaw-gateway -p Environment]
+    examples:
+      fires:
+        - log: "[model-fallback/decision] model fallback decision: decision=candidate_failed requested=acme/acme-large candidate=acme/acme-large reason=timeout next=none detail=Connection error."
+          expect: {category: network, title: acme could not be reached}
+      quiet:
+        - "[tools] web_fetch failed: fetch failed"
+        - "[openclaw] Non-fatal unhandled rejection (continuing): TypeError: fetch failed"
+
+  - <<: *turn
+    id: unknown-model
+    title: ["The model {model} is not known", "The configured model is not known"]
+    category: generic
+    signature: [model]
+    match:
+      - {in: model-error, contains: "Unknown model: ", pattern: 'Unknown model: (?P<model>[^\s"]*[^\s".,])'}
+      - <<: *said
+        contains: [model_not_found, not_found_error, no endpoints found, is not a valid model, model is not supported,
+                   "can't find the model"]
+    explains: *effects
+    cause: The model id is misspelt or retired, or this version of the gateway does not list it under that provider.
+    symptom: Every turn on that model fails at once.
+    resolution: Pick an id from `openclaw models list --all` and set it with `openclaw models set`, or upgrade the gateway.
+    probes: [openclaw models list --all]
+    examples:
+      fires:
+        - log: "Embedded agent failed before reply: Unknown model: acme/acme-huge"
+          expect: {title: The model acme/acme-huge is not known}
+        - "[model-fallback/decision] model fallback decision: decision=candidate_failed requested=acme/acme-huge candidate=acme/acme-huge reason=model_not_found next=none"
+      quiet:
+        - "[gateway] agent model: acme/acme-large (thinking=medium, fast=off)"
+
+  - <<: *turn
+    id: provider-bad-request
+    title: ["{provider} rejected the request as malformed", "A provider rejected the request as malformed"]
+    category: generic
+    match:
+      - <<: *said
+        contains: ["400", "422", rejected the request schema, llm request rejected, invalid_request_error, rejected the conversation state]
+        pattern: '(?:^|[:(]\s*|error="?|detail=|(?:http|status|code|error) )(?P<status>400|422)(?:[ :,)"}]|$)|rejected|invalid_request_error'
+        # Providers also answer 400 for a bad key, an empty account and an oversized prompt.
+        except: 'context|too long|too large|balance|billing|credit|usage|quota|api.key|refresh.token|model_not_found|valid model'
+    explains: *effects
+    cause: The provider does not accept something in the request, such as a tool schema, a parameter, or a damaged tool call in the history.
+    symptom: One session fails on every message while others work, or every turn on one model does.
+    resolution: Send /new. If a fresh session fails too, check the provider's `api` type and the tool or parameter that the error names.
+    probes: [openclaw models status]
+    examples:
+      fires:
+        - "LLM request failed: provider rejected the request schema or tool payload."
+        - "Embedded agent failed before reply: 400 status code (no body)"
+      quiet:
+        - "Embedded agent failed before reply: 400 This model's maximum context length is 128000 tokens."
+
+  - id: fallback-exhausted
+    title: ["Every model in the chain failed ({models} tried)", "Every model in the chain failed"]
+    category: generic
+    never_root: true
+    match:
+      - {contains: "All models failed", pattern: 'All models failed(?: \((?P<models>\d+)\))?'}
+    key: [{same: turn}, {same: process, gap: 2s}]
+    explains: [{rule: [cron-failed, error-envelope], by: [event, run]}]
+    recovered_by: [{mark: turn-succeeded, by: session}]
+    cause: Each candidate failed for a reason of its own, which the line lists in order.
+    symptom: The user gets an error in place of a reply.
+    resolution: Mend the first candidate's failure. Keep a model from another provider and account in the chain.
+    probes: [openclaw models fallbacks list]
+    examples:
+      fires:
+        - log: "Embedded agent failed before reply: All models failed (2): acme/acme-large: LLM request timed out. (timeout) | globex/globex-pro: 529 Overloaded (overloaded)"
+          expect: {fields: {models: "2"}}
+      quiet:
+        - "[model-fallback/decision] model fallback decision: decision=candidate_succeeded requested=acme/acme-large candidate=globex/globex-pro reason=unknown next=none"
+
+  - id: futile-fallback
+    title: ["A local fault was retried on {next}", "A local fault was retried on another model"]
+    severity: warning
+    category: generic
+    match:
+      - contains: candidate_failed
+        pattern: 'candidate_failed.* next=(?P<next>\S+/\S+) .*(?:without a matching tool\.result|missing_tool_result|session file (?:locked|changed))'
+      - contains: "All models failed ("
+        pattern: '(?s)All models failed \(\d+\):.*(?:without a matching tool\.result|session file (?:locked|changed)).*\|\s+(?P<next>[\w.-]+/\S+?):\s'
+    key: [{same: turn}, {same: process, gap: 2m}]
+    explains: [{rule: fallback-exhausted, by: [event, run]}]
+    cause: The fallback loop took a fault on this machine for a model failure. No other model can mend it.
+    symptom: The reply is late and comes from a different model, or every model fails in the same way.
+    resolution: Upgrade; 2026.9.6 stops the chain on local errors. Then mend the local fault itself.
+    probes: [openclaw models fallbacks list]
+    examples:
+      fires:
+        - log: "[model-fallback/decision] model fallback decision: decision=candidate_failed requested=openai/gpt-5.4 candidate=openai/gpt-5.4 reason=unknown next=anthropic/claude-opus-4-8 detail=OpenClaw recorded a native Codex tool.call without a matching tool.result before the turn completed."
+          expect: {fields: {next: anthropic/claude-opus-4-8}}
+        - "Embedded agent failed before reply: All models failed (2): acme/acme-large: session file locked (timeout 10000ms): pid=7 /s/a.jsonl.lock (timeout) | globex/globex-pro: session file locked (timeout 10000ms): pid=7 /s/a.jsonl.lock (timeout)"
+      quiet:
+        - "[model-fallback/decision] model fallback decision: decision=candidate_failed requested=openai/gpt-5.4 candidate=openai/gpt-5.4 reason=unknown next=none detail=OpenClaw recorded a native Codex tool.call without a matching tool.result before the turn completed."
+        - "[model-fallback/decision] model fallback decision: decision=candidate_failed requested=openai/gpt-5.4 candidate=openai/gpt-5.4 reason=rate_limit next=anthropic/claude-opus-4-8 detail=429 Too Many Requests"

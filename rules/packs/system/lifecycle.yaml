@@ -1,0 +1,55 @@
+# What systemd says as a unit comes and goes, in the wordings of version 208 to 257.
+pack: system
+
+shared:
+  - &manager program = 'systemd' OR identifier = 'systemd' OR pid IS NULL
+
+marks:
+  - id: service-started
+    restart: true
+    match:
+      - contains: "Started "
+        pattern: '^Started '
+        except: '^Started (?:[Ss]ession|.*\.(?:scope|timer|path)\b)'
+        extract: '\(v(?P<version>\d[^)]*)\)'
+        where: program = 'systemd' OR identifier = 'systemd' OR identifier IS NULL
+    examples:
+      fires: ["2026-05-10T07:00:01+00:00 gw1 systemd[1]: Started shop.service - Web shop."]
+      quiet: ["2026-05-10T07:00:01+00:00 gw1 shop[88]: Started 4 workers"]
+
+  - id: service-stopped
+    match:
+      - {contains: "Stopped ", pattern: '^Stopped ', except: '^Stopped target', where: program = 'systemd' OR identifier = 'systemd'}
+    examples:
+      fires: ["2026-05-10T07:00:01+00:00 gw1 systemd[1]: Stopped shop.service - Web shop."]
+      quiet: ["2026-05-10T07:00:01+00:00 gw1 systemd[1]: Stopping shop.service - Web shop..."]
+
+  - id: service-exited
+    match:
+      - {contains: "ain process exited", pattern: '[Mm]ain process exited.* status=(?P<status>[\w/]+)', where: *manager}
+    examples:
+      fires: ["shop.service: Main process exited, code=exited, status=1/FAILURE"]
+      quiet: ["shop.service: Deactivated successfully."]
+
+  - id: restart-scheduled
+    match:
+      - {contains: Scheduled restart job, extract: 'restart counter is at (?P<counter>\d+)'}
+    examples:
+      fires: ["shop.service: Scheduled restart job, restart counter is at 1."]
+      quiet: ["shop.service: Deactivated successfully."]
+
+benign:
+  - id: clean-stop
+    why: SIGTERM, SIGINT, SIGHUP and SIGPIPE count as a clean stop.
+    match: {contains: "ain process exited, code=killed", pattern: 'status=(?:15/TERM|2/INT|1/HUP|13/PIPE)'}
+    examples: {fires: ["shop.service: Main process exited, code=killed, status=15/TERM"]}
+
+  - id: unmet-condition
+    why: The unit does not apply to this machine.
+    match: {contains: [Condition check resulted in, because of an unmet condition check, because of a failed condition check]}
+    examples: {fires: ["Condition check resulted in Rebuild Hardware Database being skipped."]}
+
+  - id: kernel-rate-limit
+    why: The kernel left out repeats of its own message.
+    match: {contains: callbacks suppressed}
+    examples: {fires: ["net_ratelimit: 12 callbacks suppressed"]}
