@@ -6,48 +6,48 @@ from pathlib import Path
 
 from ..errors import RuleError
 from ..store.folders import config_folder
-from .language.document import Document
-from .language.packs import Packs
-from .model import Origin, RuleSet
+from .cache import cached
+from .model import RuleFile, RuleSet
 
-SHIPPED_PACKS = Path(__file__).with_name("packs")
+_ENGINE = Path(__file__).parent
+SHIPPED_PACKS = _ENGINE / "packs"
 
 
 def load_rules(paths: Sequence[Path] = ()) -> RuleSet:
     """The shipped packs, then the user's own folder, then these files and folders."""
     folder = config_folder() / "rules"
-    return read_rules([*([folder] if folder.is_dir() else []), *paths], shipped=[SHIPPED_PACKS])
+    own = _read([*([folder] if folder.is_dir() else []), *paths], shipped=False)
+    files = [*_read([SHIPPED_PACKS], shipped=True), *own]
+    digest = _digest(files)
+    key = _hash([digest.encode(), *(repr(file.name).encode() for file in files)])
+    return cached("all-rules" if own else "shipped-rules", key, lambda: _parse(files, digest))
 
 
-def read_rules(paths: Sequence[Path], shipped: Sequence[Path] = ()) -> RuleSet:
-    """Exactly these files and folders. Shipped ones come first, and are spared the checks that take time."""
-    problems: list[tuple[Origin, str]] = []
-    packs = Packs()
-    digest = hashlib.sha256()
-    own = _rule_files(paths)
-    for file in (*_rule_files(shipped), *own):
-        content = _read(file)
-        digest.update(hashlib.sha256(content).digest())
-        for root in Document(str(file), problems, shipped=file not in own).roots(content):
-            packs.add(root)
-    everything = packs.everything(digest.hexdigest())
-    if own:
-        from .language.checks import find_problems
-
-        problems += find_problems(everything)
-    ruleset = packs.without_disabled(everything)
-    if problems:
-        raise RuleError("\n".join(f"{origin}: {problem}" for origin, problem in sorted(set(problems))))
-    return ruleset
+def read_rules(paths: Sequence[Path]) -> RuleSet:
+    """Exactly these files and folders, with every check that a user's files get."""
+    files = _read(paths, shipped=False)
+    return _parse(files, _digest(files))
 
 
-def _rule_files(paths: Iterable[Path]) -> list[Path]:
-    files = (file for path in paths for file in (sorted(path.rglob("[!.]*.y*ml")) if path.is_dir() else [path]))
-    return list({file.resolve(): file for file in files}.values())
+def _parse(files: Sequence[RuleFile], digest: str) -> RuleSet:
+    from .language.packs import parse_rules
+
+    return parse_rules(files, digest)
 
 
-def _read(file: Path) -> bytes:
+def _read(paths: Iterable[Path], *, shipped: bool) -> list[RuleFile]:
     try:
-        return file.read_bytes()
+        found = (file for path in paths for file in (sorted(path.rglob("[!.]*.y*ml")) if path.is_dir() else [path]))
+        distinct = {file.resolve(): file for file in found}.values()
+        return [RuleFile(str(file), file.read_bytes(), shipped) for file in distinct]
     except OSError as error:
-        raise RuleError(f"cannot read the rules in {file}: {error.strerror}") from None
+        raise RuleError(f"Cannot read the rules in {error.filename}: {error.strerror}.") from None
+
+
+def _digest(files: Sequence[RuleFile]) -> str:
+    engine = (module.read_bytes() for module in sorted(_ENGINE.rglob("*.py")))
+    return _hash([*engine, *(file.content for file in files)]).hex()
+
+
+def _hash(parts: Iterable[bytes]) -> bytes:
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).digest()

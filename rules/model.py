@@ -14,6 +14,12 @@ CAPTURED_IDS = ("unit", "channel", "session", "run_id")
 JOURNAL_PREFIX = "field:"
 
 
+class RuleFile(NamedTuple):
+    name: str
+    content: bytes
+    shipped: bool
+
+
 class Origin(NamedTuple):
     file: str
     line: int
@@ -246,7 +252,7 @@ class RuleSet:
     categories: dict[str, Category] = field(default_factory=dict)
     quotes: tuple[Quote, ...] = ()
     digest: str = ""
-    """Changes whenever any rule file does."""
+    """Changes whenever a rule file or the engine does."""
 
     @property
     def quoting(self) -> tuple[str, ...]:

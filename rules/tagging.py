@@ -11,8 +11,8 @@ import polars as pl
 
 from ..errors import RuleError
 from .expressions import FIELDS, as_fields, holds
-from .language.snippets import around_quote, group_names
 from .model import LineTest, Match, Quote, RuleSet
+from .syntax import around_quote, group_names
 
 HIT_SCHEMA = pl.Schema({"term": pl.String, "event_id": pl.Int64, "captures": FIELDS})
 _CAPTURE = "capture:"
@@ -88,7 +88,7 @@ def _candidates(terms: Sequence[_Term], events: pl.DataFrame) -> pl.DataFrame:
     pairs = [pl.DataFrame(schema={"row": pl.UInt32, "term": pl.Int64})]
     for number, (_, test) in enumerate(terms):
         exact = [column for column, allowed in test.columns.items() if not any(map(_is_open, allowed))]
-        if test.contains and (not test.ignore_case or all(map(str.isascii, test.contains))):
+        if test.contains and (not test.ignore_case or all(map(_has_only_ascii_case, test.contains))):
             literals += [(literal, number) for literal in test.contains]
         elif exact:
             # Journal fields come last, and single out the fewest events.
@@ -102,6 +102,11 @@ def _candidates(terms: Sequence[_Term], events: pl.DataFrame) -> pl.DataFrame:
         present = events[column].cast(pl.String).to_frame("value").with_row_index("row")
         pairs.append(_with_terms(present.filter(pl.col("value").is_in([value for value, _ in wanted])), wanted))
     return pl.concat(pairs).unique()
+
+
+def _has_only_ascii_case(literal: str) -> bool:
+    """The shared pass ignores the case of ASCII letters, and of no others."""
+    return literal.isascii() or all(letter.isascii() or letter.lower() == letter.upper() for letter in literal)
 
 
 def _is_open(value: str | None) -> bool:

@@ -6,8 +6,8 @@ import polars as pl
 
 from ...store.scope import SEVERITIES
 from ..expressions import captured
-from ..language.snippets import title_pieces
 from ..model import Rule, RuleSet
+from ..syntax import title_pieces
 
 _LONGEST_VALUE_IN_TITLE = 120
 _IDS = ("run_id", "session", "channel")

@@ -19,8 +19,8 @@ from ..model import (
     Rule,
     RuleSet,
 )
+from ..syntax import group_names, title_pieces
 from .document import suggestion
-from .snippets import group_names, title_pieces
 
 Problem = tuple[Origin, str]
 _TITLE_NAMES = (*CAPTURED_IDS, "host", "count", "variant")

@@ -1,13 +1,16 @@
 """Gathering rule files into one set: later files add to, replace, amend and disable what earlier ones declare."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
 
-from ..model import Alternatives, Benign, Category, Mark, Match, Quote, RuleSet
+from ...errors import RuleError
+from ..model import Alternatives, Benign, Category, Mark, Match, Origin, Quote, RuleFile, RuleSet
 from . import snippets
+from .checks import find_problems
 from .declarations import BENIGN_KEYS, MARK_KEYS, RULE_KEYS, read_benign, read_id, read_mark, read_rule
-from .document import Section, Value, suggestion
+from .document import Document, Section, Value, suggestion
 from .matches import MatchReader
 
 _PACK_CONTENTS = ("rules", "marks", "benign", "carriers", "categories", "quoting", "disable")
@@ -20,7 +23,23 @@ class _WrittenRule(NamedTuple):
     program: str | None
 
 
-class Packs:
+def parse_rules(files: Sequence[RuleFile], digest: str) -> RuleSet:
+    """Raises RuleError with every mistake in every file."""
+    problems: list[tuple[Origin, str]] = []
+    packs = _Packs()
+    for file in files:
+        for root in Document(file.name, problems, shipped=file.shipped).roots(file.content):
+            packs.add(root)
+    everything = packs.everything(digest)
+    if not all(file.shipped for file in files):
+        problems += find_problems(everything)
+    ruleset = packs.without_disabled(everything)
+    if problems:
+        raise RuleError("\n".join(f"{origin}: {problem}" for origin, problem in sorted(set(problems))))
+    return ruleset
+
+
+class _Packs:
     def __init__(self) -> None:
         self._rules: dict[str, _WrittenRule] = {}
         self._marks: dict[str, Mark] = {}
@@ -109,5 +128,5 @@ class Packs:
 
 
 def _amended(rule: Section, amendment: Section) -> Section:
-    """The rule with the amendment's keys. It passes to the amendment's file, so it is checked and trusted as that is."""
+    """The rule with the amendment's keys. It passes to the amendment's file, and is checked as that is."""
     return Section(amendment.value, rule.entries | amendment.entries)

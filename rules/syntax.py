@@ -1,0 +1,36 @@
+"""What the engine needs to know about the text of a regex or a title."""
+
+import re
+from collections.abc import Iterable
+
+_GROUP = re.compile(r"\(\?P?<([A-Za-z_]\w*)>")
+_PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
+_REGEX_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]\\])*\]|\(\?P<quoted>|.", re.DOTALL)
+_LEADING_FLAGS = re.compile(r"(?:\(\?[a-zA-Z]+\))*")
+
+
+def group_names(regexes: Iterable[str | None]) -> list[str]:
+    return list(dict.fromkeys(name for regex in regexes if regex for name in _GROUP.findall(regex)))
+
+
+def title_pieces(title: str) -> list[str]:
+    """Plain text and the names of placeholders by turns, text first."""
+    return _PLACEHOLDER.split(title)
+
+
+def around_quote(pattern: str) -> str | None:
+    """The pattern with what precedes and follows its group `quoted` captured, or None if that is not a plain group."""
+    flags = _LEADING_FLAGS.match(pattern)
+    start = flags.end() if flags else 0
+    depth, opens, closes = 0, None, None
+    for token in _REGEX_TOKEN.finditer(pattern, start):
+        if token[0] == "|" and depth == 0:
+            return None
+        if token[0] == "(?P<quoted>" and depth == 0:
+            opens = token.start()
+        depth += token[0].startswith("(") - (token[0] == ")")
+        if opens is not None and closes is None and depth == 0:
+            closes = token.end()
+    if opens is None or closes is None or pattern[closes:].startswith(("?", "*", "+", "{")):
+        return None
+    return f"{pattern[:start]}(?P<head>{pattern[start:opens]}){pattern[opens:closes]}(?P<tail>{pattern[closes:]})"
