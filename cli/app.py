@@ -1,19 +1,26 @@
 """The `journal-scan` command."""
 
+import difflib
 import io
+import os
 import signal
 import sys
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 from typer.core import TyperGroup
 
 from ..errors import JournalScanError
 from ..reports.safe import printable
-from . import diff, export, ingest, patterns, scan, sql, tui, watch
+from . import diff, export, ingest, patterns, probe, rules, scan, sql, tui, watch
 
 BAD_INPUT = 2
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"journal-scan: {printable(message, multiline=True)}", file=sys.stderr)
+    raise typer.Exit(BAD_INPUT)
 
 
 class _ScanByDefault(TyperGroup):
@@ -22,15 +29,20 @@ class _ScanByDefault(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         completing_a_command = ctx.resilient_parsing and not args
         if not completing_a_command and not (args and (args[0] in self.commands or args[0] in _OWN_OPTIONS)):
+            self._refuse_a_misspelt_command(ctx, args)
             args = ["scan", *args]
         return super().parse_args(ctx, args)
+
+    def _refuse_a_misspelt_command(self, ctx: Any, args: list[str]) -> None:
+        if args and args[0].isalpha() and not (ctx.resilient_parsing or os.path.lexists(args[0])):
+            for close in difflib.get_close_matches(args[0], self.commands, 1, 0.7):
+                _fail(f"There is no file {args[0]}. Did you mean the command {close}?")
 
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
         except JournalScanError as error:
-            print(f"journal-scan: {printable(str(error), multiline=True)}", file=sys.stderr)
-            raise typer.Exit(BAD_INPUT) from None
+            _fail(str(error))
 
 
 app = typer.Typer(
@@ -71,8 +83,10 @@ for _command in (
     watch.watch,
     ingest.ingest,
     export.export,
+    probe.probe,
 ):
     app.command()(_command)
+app.add_typer(rules.app, name="rules")
 
 
 def main() -> None:

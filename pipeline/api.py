@@ -24,10 +24,7 @@ StrPath = str | PathLike[str]
 
 
 def scan(
-    sources: Iterable[StrPath] | if TYPE_CHECKING:
-    import pyarrow as pa
-
-StrPath = (),
+    sources: Iterable[StrPath] | StrPath = (),
     *,
     state_dir: StrPath | None = None,
     db: StrPath | None = None,
@@ -37,10 +34,7 @@ StrPath = (),
     boot: str | int | None = None,
     tz: str | None = None,
     year: int | None = None,
-    rules: Iterable[StrPath] | if TYPE_CHECKING:
-    import pyarrow as pa
-
-StrPath = (),
+    rules: Iterable[StrPath] | StrPath = (),
 ) -> Report:
     """Diagnose the sources, as `journal-scan` does. With none, this machine's journal, or the store `db` alone."""
     request = Request(

@@ -10,7 +10,7 @@ from ..store.spans import parse_span
 _DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _ABSOLUTE = re.compile(
     r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\w* )?(?P<day>\d{4}-\d\d-\d\d|yesterday|today|tomorrow)?[ T]?"
-    r"(?P<time>\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)? ?(?P<zone>[+-]\d\d:?\d\d|[A-Za-z][\w/+-]*)?"
+    r"(?P<time>\d\d?:\d\d(?::\d\d(?:\.\d+)?)?)? ?(?P<zone>[+-]\d\d(?::?\d\d)?|[A-Za-z][\w/+-]*)?"
 )
 
 

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: demo test lint fuzz bench docs screenshot
+
+demo: $(READY)
+	$(BIN)/journal-scan --demo
+
+test: $(READY)
+	$(BIN)/pytest
+
+lint: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+fuzz: $(READY)
+	JOURNAL_SCAN_FUZZ_ROUNDS=2000 $(BIN)/pytest tests/ingest/journal -k fuzzed
+
+bench: $(READY)
+	$(BIN)/python benchmarks/run.py $(BENCH)
+
+docs: $(READY)
+	$(BIN)/python docs/generate.py
+
+screenshot: $(READY)
+	$(BIN)/python docs/screenshot.py
+
+$(READY): pyproject.toml
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@

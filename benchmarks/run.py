@@ -1,0 +1,168 @@
+"""Run journal-scan and its peers in turn, check the planted counts, and print ratios and peak memory."""
+
+import argparse
+import json
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from measure import OURS, Run, in_turn, peer, run
+
+HERE = Path(__file__).parent
+MILLION = 1_000_000
+FORMS = {"binary": "journal", "JSON": "journal.json", "text": "journal.txt"}
+LNAV_QUERY = ";select count(*) from all_logs where log_body like '%unknown method%'"
+STORM_EVERY = 10
+"""A planted failure has two lines on average, so this makes one line in five a failure."""
+SCREEN_LINES = 50
+
+
+class Bench:
+    def __init__(self, folder: Path, rounds: int) -> None:
+        self.folder, self.rounds = folder, rounds
+        self.misses = 0
+
+    def journal(self, name: str, entries: int, *options: int) -> Path:
+        folder = self.folder / name
+        if not (folder / "planted.json").exists():
+            print(f"Writing {entries:,} entries to {folder}", file=sys.stderr)
+            shutil.rmtree(folder, ignore_errors=True)
+            arguments = [HERE / "make_journal.py", folder, entries, *options]
+            subprocess.run([sys.executable, *map(str, arguments)], check=True)
+        return folder
+
+    def row(self, what: str, ours: Run, other_name: str, other: Run, most: float | None, megabytes: int = 0) -> None:
+        ratio = ours.seconds / other.seconds
+        missed = (most is not None and ratio > most) or 0 < megabytes < ours.megabytes
+        self.misses += missed
+        target = ", ".join(filter(None, [most and f"{most}x", megabytes and f"{megabytes} MB"]))
+        print(
+            f"| {what} | {ours.seconds:.2f} s | {ours.megabytes:.0f} MB | {other_name} | {other.seconds:.2f} s "
+            f"| {ratio:.2f}x | {target}{': missed' if missed else ''} |",
+            flush=True,
+        )
+
+    def peers(self) -> None:
+        data = self.journal("1m", MILLION)
+        journalctl, rg = peer("journalctl", "Debian's systemd"), peer("rg", "Debian's ripgrep")
+        lnav = peer("lnav", "lnav 0.13 from conda-forge")
+        printing = [journalctl, "-D", data / "journal", "--no-pager"]
+        rivals = {
+            "binary": [
+                ("`journalctl -D`", printing, 1.0),
+                ("`journalctl -g`", [*printing, "-g", "unknown method"], None),
+            ],
+            "JSON": [("lnav, one query", [lnav, "-n", "-c", LNAV_QUERY, data / "journal.json"], 0.5)],
+            "text": [
+                ("lnav, one query", [lnav, "-n", "-c", LNAV_QUERY, data / "journal.txt"], 0.5),
+                ("lnav, one filter", [lnav, "-n", "-c", ":filter-in unknown method", data / "journal.txt"], None),
+                ("`rg -c`", [rg, "-c", "unknown method", data / "journal.txt"], None),
+            ],
+        }
+        for form, name in FORMS.items():
+            check_counts(data, name)
+            others = [partial(run, command, keep_output=False) for _, command, _ in rivals[form]]
+            ours, *theirs = in_turn(self.rounds, partial(run, [OURS, data / name]), *others)
+            for (rival, _, most), other in zip(rivals[form], theirs, strict=True):
+                self.row(f"1M, {form}", ours, rival, other, most, 1000 if most else 0)
+
+    def storm(self) -> None:
+        calm, storm = self.journal("1m", MILLION), self.journal("storm", MILLION, STORM_EVERY)
+        check_counts(storm, "journal")
+        ours, usual = in_turn(self.rounds, *(partial(run, [OURS, data / "journal"]) for data in (storm, calm)))
+        if ours.output.count("\n") > SCREEN_LINES:
+            sys.exit(f"The storm's report is longer than {SCREEN_LINES} lines.")
+        self.row("storm, binary", ours, "1M, binary", usual, 2.0)
+
+    def rules(self) -> None:
+        source = self.journal("1m", MILLION) / "journal"
+        shipped = len(json.loads(run([OURS, "rules", "list", "--format", "json"]).output))
+        words = ("queue", "replica", "upload", "worker", "index", "socket", "lease", "backup", "cache", "mount")
+        added = [
+            {"id": f"extra-{n}", "match": {"contains": f"{words[n % 10]} {n} gave up", "pattern": r"after (?P<n>\d+)"}}
+            for n in range(500 - shipped)
+        ]
+        pack = self.folder / "500-rules.yaml"
+        pack.write_text(json.dumps(added))
+        many, usual = in_turn(self.rounds, partial(run, [OURS, source, "--rules", pack]), partial(run, [OURS, source]))
+        self.row("500 rules, binary", many, f"the {shipped} shipped", usual, 1.3)
+
+    def rescan(self) -> None:
+        with (
+            (self.journal("1m", MILLION) / "journal.json").open("rb") as whole,
+            tempfile.TemporaryDirectory(dir=self.folder) as scratch,
+            Path(scratch, "growing.json").open("wb", buffering=0) as growing,
+        ):
+            rounds, store = 3 * self.rounds, Path(scratch, "store.duckdb")
+            growing.writelines(islice(whole, MILLION - 100 * rounds))
+            ingest = run([OURS, "ingest", growing.name, "--db", store])
+            size = store.stat().st_size / 1e6
+            self.misses += size > 200
+            print(
+                f"| 1M, JSON, into a lasting store of {size:.0f} MB | {ingest.seconds:.2f} s "
+                f"| {ingest.megabytes:.0f} MB | | | | a store of 200 MB{': missed' if size > 200 else ''} |"
+            )
+
+            def after_growth() -> Run:
+                growing.writelines(islice(whole, 100))
+                return run([OURS, growing.name, "--db", store])
+
+            again, demo = in_turn(rounds, after_growth, partial(run, [OURS, "--demo"]))
+        self.row("rescan, 100 new entries", again, "`--demo`", demo, 2.0)
+
+    def startup(self) -> None:
+        for option, modules, most in (("--help", "typer", 2.0), ("--demo", "polars, duckdb, typer", 1.5)):
+            importing = partial(run, [sys.executable, "-c", f"import {modules}"])
+            ours, floor = in_turn(3 * self.rounds, partial(run, [OURS, option]), importing)
+            self.row(f"`{option}`", ours, f"`import {modules}`", floor, most)
+
+    def large(self) -> None:
+        small, large = self.journal("1m", MILLION), self.journal("10m", 10 * MILLION)
+        for form, name in FORMS.items():
+            ours = check_counts(large, name)
+            (usual,) = in_turn(self.rounds, partial(check_counts, small, name))
+            self.row(f"10M, {form}", ours, f"1M, {form}", usual, 11.0, 1500)
+
+    def timeline(self) -> None:
+        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            store = Path(scratch, "store.duckdb")
+            run([OURS, "ingest", self.journal("10m", 10 * MILLION) / "journal", "--db", store])
+            print(f"\nTimeline on 10M entries: {run([sys.executable, HERE / 'timeline.py', store]).output}")
+
+
+def check_counts(data: Path, name: str) -> Run:
+    scan = run([OURS, data / name, "--format", "json"])
+    found: Counter[str] = Counter()
+    for finding in json.loads(scan.output)["findings"]:
+        found[finding["rule"]] += finding["count"]
+    if found != json.loads((data / "planted.json").read_text()):
+        sys.exit(f"{data / name}: found {dict(found)}, which is not what was planted.")
+    return scan
+
+
+def main() -> None:
+    parts = ("peers", "storm", "rules", "rescan", "startup", "large", "timeline")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
+    parser.add_argument("--data", type=Path, default=HERE / "data", help="where the journals go: 20 GB for all parts")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"no such part: {', '.join(unknown)}")
+    bench = Bench(arguments.data, arguments.rounds)
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    print("| Run | Time | Peak | Against | Its time | Ratio | At most |\n|---|--:|--:|---|--:|--:|---|")
+    for part in arguments.parts or parts:
+        getattr(bench, part)()
+    sys.exit(f"{bench.misses} missed." if bench.misses else 0)
+
+
+if __name__ == "__main__":
+    main()
