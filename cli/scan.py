@@ -1,7 +1,9 @@
 """The report, and one incident in full."""
 
+import sys
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, TextIO
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -47,9 +49,9 @@ def scan(
     from .session import opened
 
     with opened(request) as session:
-        with answer_stream(output_file) as answer:
-            answer.write(_reporter(session, output_format, redact, answer).overview())
+        report = _reporter(session, output_format, redact, output_file).overview()
         failed = fail_on is not None and reaches_severity(session.store, session.reading.scope, fail_on)
+    _write(report, output_file)
     if failed:
         raise typer.Exit(1)
 
@@ -65,14 +67,21 @@ def show(
     """Show incident N in full, with its lines."""
     from .session import opened
 
-    with opened(request) as session, answer_stream(output_file) as answer:
-        answer.write(_reporter(session, output_format, redact, answer).incident(number))
+    with opened(request) as session:
+        report = _reporter(session, output_format, redact, output_file).incident(number)
+    _write(report, output_file)
 
 
-def _reporter(session: "Session", output_format: Format, redact: bool | None, answer: TextIO) -> "Reporter":
+def _write(report: str, output_file: Path | None) -> None:
+    with answer_stream(output_file) as answer:
+        answer.write(report)
+
+
+def _reporter(session: "Session", output_format: Format, redact: bool | None, output_file: Path | None) -> "Reporter":
     from ..reports.formats import Reporter
     from ..reports.terminal import Painter
 
     if redact is None:
         redact = output_format in (Format.markdown, Format.html)
-    return Reporter(session.store, session.rules, session.reading, output_format, redact, Painter.of(answer))
+    paint = Painter() if output_file else Painter.of(sys.stdout)
+    return Reporter(session.store, session.rules, session.reading, output_format, redact, paint)

@@ -48,7 +48,7 @@ class Coverage:
     @property
     def heading(self) -> str:
         when = span(self.first, self.last, self.zone) or ("no timestamps" if self.entries else "")
-        return "   ".join(filter(None, [listed(self.hosts, 2), listed(self.units, 2), when]))
+        return ", ".join(filter(None, [listed(self.hosts, 2), listed(self.units, 2), when]))
 
     @property
     def read(self) -> str:

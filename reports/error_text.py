@@ -15,7 +15,8 @@ _ERROR_WORDS = re.compile(
     r"rate.?limit|usage limit|too (?:many|long|large|low)|quota|billing|credit|cooldown|try again|retry|"
     r"not (?:found|allowed|supported|available|permitted)|no (?:such|response|space)|does not exist|missing|required|"
     r"bad (?:request|gateway)|socket|connection|context (?:length|window|overflow)|out of memory|api.?key|tokens\b|"
-    r"tool\.(?:call|result)|stream ended)"
+    r"tool\.(?:call|result)|stream ended|incomplete|empty response|reduce the|contact support)"
+    r"|^(?:however|but|sorry(?: about that)?|please)$"
 )
 _FIRST_PERSON = re.compile(r"\b(?:I|(?i:me|my|mine|we|i'm))\b")
 # A status, a code such as ECONNRESET or rate_limit, a field, a path, a stack frame or the keys that open an error.

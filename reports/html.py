@@ -78,7 +78,7 @@ def _page(say: Narrator, title: str, body: Content, commands: Sequence[str], mas
         *(("Next", element("code", command)) for command in commands),
     ]
     style = element("style", Markup(Path(__file__).with_name("report.css").read_text(encoding="utf-8")))
-    header = element("header", element("p", "journal-scan   ", coverage.heading), element("h1", title))
+    header = element("header", element("p", "journal-scan: ", coverage.heading), element("h1", title))
     main = element("main", header, body, _section("What was read", _facts(notes)), element("footer", masked))
     head = element("head", _HEAD, element("title", f"journal-scan: {title}"), style)
     return f"<!DOCTYPE html>\n{element('html', head, element('body', main), lang='en')}\n"

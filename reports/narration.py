@@ -7,7 +7,7 @@ from ..incidents.model import Change, Fold, Incident, Line, Step, Story
 from .coverage import Coverage
 from .overview import Account, Overview
 from .times import clock, day, duration, moment
-from .words import command, counted, listed
+from .words import command, counted, how_often, listed
 
 UNKNOWN_CAUSE = "Unknown: no line in this log explains it."
 _NO_LINK = "no link found"
@@ -54,9 +54,9 @@ class Narrator:
         parts = []
         if fold.repeats > 1:
             since = f" since {self.time(fold.first)}" if fold.first else ""
-            parts.append(f"{fold.repeats:,} times{since}")
+            parts.append(f"{how_often(fold.repeats)}{since}")
         elif fold.incident.occurrences > 1 and fold.incident.restarts < 2:
-            parts.append(f"{fold.incident.occurrences:,} times")
+            parts.append(how_often(fold.incident.occurrences))
         if len(self.coverage.hosts) > 1 and fold.hosts:
             parts.append(f"on {listed(fold.hosts, 3)}")
         return " ".join(parts)
@@ -94,8 +94,7 @@ class Narrator:
         if history.earlier:
             first, previous = self.time(history.first_seen), self.time(history.previous)
             dates = f"first {first}, last {previous}" if history.earlier > 1 else previous
-            times = "once" if history.earlier == 1 else f"{history.earlier:,} times"
-            sentences.append(f"{same} {times} before" + (f": {dates}." if previous else "."))
+            sentences.append(f"{same} {how_often(history.earlier)} before" + (f": {dates}." if previous else "."))
         elif history.coverage_start:
             sentences.append(f"First time since the log begins ({moment(history.coverage_start, zone)}).")
         else:
@@ -138,7 +137,7 @@ def verdict(overview: Overview) -> str:
 
 
 def _step_title(step: Step) -> str:
-    remarks = [f"{step.count:,} times" if step.count > 1 else "", "suspected" if step.confidence == "suspected" else ""]
+    remarks = [how_often(step.count) if step.count > 1 else "", "suspected" if step.confidence == "suspected" else ""]
     return f"{step.title} ({', '.join(filter(None, remarks))})" if any(remarks) else step.title
 
 

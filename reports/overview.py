@@ -14,9 +14,18 @@ from ..store.scope import Reading
 from .coverage import Coverage, read_coverage
 from .words import command
 
-_LEADS = """
-SELECT id, rule, confidence, coalesce(resolution, '') AS resolution
-FROM findings WHERE id IN (SELECT unnest($ids::BIGINT[]))
+_OUTLINES = """
+WITH member AS (
+    SELECT m.incident_id, f.rule, f.confidence, f.resolution, f.title,
+        row_number() OVER (PARTITION BY m.incident_id ORDER BY m.position) AS position
+    FROM stored.incident_findings m
+    JOIN findings f ON f.id = m.finding_id
+    WHERE m.incident_id IN (SELECT unnest($ids::BIGINT[]))
+    QUALIFY row_number() OVER (PARTITION BY m.incident_id, f.rule ORDER BY m.position) = 1
+)
+SELECT incident_id, arg_min(rule, position) AS rule, arg_min(confidence, position) AS confidence,
+    coalesce(first(resolution ORDER BY position), '') AS resolution, list(title ORDER BY position)[2:] AS effects
+FROM member GROUP BY incident_id
 """
 _SHOWN_LINES = 200
 
@@ -32,7 +41,7 @@ class Depth:
     changes: int
 
 
-SCREEN = Depth(causes=16, accounts=2, evidence=1, patterns=3, changes=2)
+SCREEN = Depth(causes=20, accounts=2, evidence=1, patterns=3, changes=2)
 DATA = Depth(causes=100, accounts=5, evidence=1, patterns=20, changes=20)
 DOCUMENT = Depth(causes=100, accounts=12, evidence=3, patterns=10, changes=10)
 
@@ -53,6 +62,8 @@ class Cause:
     rule: str
     confidence: str
     resolution: str
+    effects: list[str]
+    """The titles of what followed, one for each rule."""
     account: Account | None
 
 
@@ -78,11 +89,12 @@ class Detail:
 def read_overview(db: Connection, reading: Reading, depth: Depth) -> Overview:
     scope = reading.scope
     folds = fold_incidents(db, scope, depth.causes)
-    leads = {row.pop("id"): row for row in fetch_rows(db, _LEADS, {"ids": [fold.incident.lead for fold in folds]})}
+    rows = fetch_rows(db, _OUTLINES, {"ids": [fold.incident.id for fold in folds]}) if folds else []
+    outlines = {row.pop("incident_id"): row for row in rows}
     causes = [
         Cause(
             fold,
-            **leads[fold.incident.lead],
+            **outlines[fold.incident.id],
             account=_account(db, fold.incident, depth.evidence) if rank < depth.accounts else None,
         )
         for rank, fold in enumerate(folds)

@@ -60,7 +60,7 @@ _HARMLESS_KEYS = "".join(
     rf"(?<!{name})"
     for name in (
         *("session", "session[_ ]", "map", "idempotency", "cache", "public", "public[_ ]", "config "),
-        *("unrecognized ", "unknown ", "duplicate ", "foreign ", "primary "),
+        *("unrecognized ", "unknown ", "duplicate ", "foreign ", "primary ", "sense "),
     )
 )
 _PEOPLE = "chat|from|to|peer|sender|recipient|target|user|group|channel|guild|jid|lid|e164|phone|number|telegram"

@@ -1,11 +1,11 @@
 """One incident in full, for a terminal."""
 
 from ..incidents.model import Line, Step
+from .layout import Layout, paragraphs
 from .narration import UNKNOWN_CAUSE, Narrator, chain, nearby, user_saw
 from .overview import Detail
 from .safe import printable
 from .terminal import WIDTH, Painter, clip, wrap
-from .text import Layout, paragraphs
 from .times import clock
 
 _SESSIONS = 10
@@ -25,10 +25,11 @@ def detail_text(detail: Detail, paint: Painter, masked: str | None = None) -> st
     first = story.steps[0]
     advice = layout.row("Why", first.cause or "") + layout.row("Do", first.resolution or "")
     for index, probe in enumerate(first.probes):
-        advice += layout.command("" if index else "Check", printable(probe), indent=3)
+        advice += layout.command("" if index else "Check", probe, indent=3)
     commands = [say.command("tui", "--incident", str(story.incident.id))]
-    heading = [clip(printable(detail.coverage.heading), WIDTH)]
-    return paragraphs([heading, summary, beats, advice, _lines(layout, detail), layout.closing(commands, masked)])
+    return paragraphs(
+        [layout.heading(), summary, beats, advice, _lines(layout, detail), layout.closing(commands, masked)]
+    )
 
 
 def _facts(step: Step) -> str:

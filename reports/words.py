@@ -10,6 +10,10 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def how_often(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+
+
 def listed(names: Sequence[str], limit: int | None = None) -> str:
     """Such as "a, b and c", or past the limit "a, b and 5 more"."""
     if limit and len(names) > limit:

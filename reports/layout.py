@@ -1,0 +1,103 @@
+"""The labelled rows that the text report and `show` are made of."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..incidents.model import Incident
+from .narration import Beat, Narrator
+from .safe import printable
+from .terminal import WIDTH, Painter, clip, width, wrap
+from .times import clock
+
+MARGIN = 11
+BODY = WIDTH - MARGIN
+_LONGEST_NOTE = 34
+_SHELL_ATOM = r"""'[^']*'|"[^"]*"|\S"""
+
+
+@dataclass(frozen=True)
+class Layout:
+    say: Narrator
+    paint: Painter
+
+    def heading(self) -> list[str]:
+        return wrap(printable(self.say.coverage.heading), WIDTH, 2)
+
+    def headline(self, incident: Incident, max_lines: int | None, note: str = "") -> list[str]:
+        number, severity = f"#{incident.id}", incident.severity.upper()
+        indent = max(len(number) + len(severity) + 2, MARGIN)
+        first, *rest = self._beside(incident.title, note, WIDTH - indent, max_lines, "bold")
+        lead = f"{self.paint(number, 'bold')} {self.paint(severity, 'bold', incident.severity)}"
+        return [
+            lead + " " * (indent - len(number) - len(severity) - 1) + first,
+            *(" " * indent + line for line in rest),
+        ]
+
+    def row(self, label: str, text: str, max_lines: int | None = None, *styles: str, indent: int = 3) -> list[str]:
+        lines = wrap(printable(text.replace("\n", " ")), BODY, max_lines)
+        return self.labelled(label, [self.paint(line, *styles) for line in lines], indent)
+
+    def noted_row(self, label: str, text: str, note: str, max_lines: int) -> list[str]:
+        """A row with a note at its right, unless the note would crowd it."""
+        fits = width(text) + width(note) + 2 <= BODY
+        return self.labelled(label, self._beside(text, note if fits else "", BODY, max_lines))
+
+    def labelled(self, label: str, lines: Sequence[str], indent: int = 3) -> list[str]:
+        margin = " " * indent + self.paint(label, "dim") + " " * (MARGIN - indent - len(label))
+        return [(" " * MARGIN if index else margin) + line for index, line in enumerate(lines)]
+
+    def beat(self, beat: Beat, max_lines: int | None) -> list[str]:
+        lead = f"{clock(beat.ts, self.say.coverage.zone)}  ".lstrip()
+        first, *rest = self._beside(beat.text, beat.link, BODY - len(lead), max_lines)
+        return self.labelled(beat.role, [lead + first, *(" " * len(lead) + line for line in rest)])
+
+    def quote(self, label: str, text: str, max_lines: int) -> list[str]:
+        lines = wrap(printable(text), BODY - 2, max_lines)
+        return self.labelled(label, [self.paint("| ", "dim") + line for line in lines])
+
+    def command(self, label: str, command: str, indent: int) -> list[str]:
+        first, *rest = (self.paint(line, "command") for line in _continued(printable(command)))
+        return self.labelled(label, [first], indent) + rest
+
+    def closing(self, commands: Sequence[str], masked: str | None) -> list[str]:
+        coverage = self.say.coverage
+        lines = self.row("Read", coverage.read, 3, indent=0)
+        lines += self.labelled("Unchecked", [line for gap in coverage.gaps for line in wrap(printable(gap), BODY)], 0)
+        for index, command in enumerate(commands):
+            lines += self.command("" if index else "Next", command, indent=0)
+        return lines + wrap(masked or "", WIDTH)
+
+    def _beside(self, text: str, note: str, cells: int, max_lines: int | None, *styles: str) -> list[str]:
+        """The text wrapped, with a note at the right of its first line."""
+        note = clip(printable(note), _LONGEST_NOTE)
+        first, *rest = wrap(printable(text), cells - (width(note) + 2 if note else 0), max_lines) or [""]
+        gap = " " * (cells - width(first) - width(note)) if note else ""
+        return [
+            self.paint(first, *styles) + gap + self.paint(note, "dim"),
+            *(self.paint(line, *styles) for line in rest),
+        ]
+
+
+def paragraphs(sections: Sequence[Sequence[str]]) -> str:
+    return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+
+
+def _continued(command: str) -> list[str]:
+    """A command over as many lines as it needs, which a shell reads as one. The first starts after the margin."""
+    if width(command) <= BODY:
+        return [command]
+    first, *words = re.findall(f"(?:{_SHELL_ATOM})+", command)
+    lines, room = [" " * MARGIN + first], WIDTH - len(" \\")
+    for word in words:
+        if width(lines[-1]) + 1 + width(word) <= room:
+            lines[-1] += f" {word}"
+            continue
+        lines[-1] += " \\"
+        lines.append(" " * min(MARGIN + 2, room - width(word)))
+        for atom in re.findall(_SHELL_ATOM, word):
+            if lines[-1] and width(lines[-1] + atom) > room:
+                lines[-1] += "\\"
+                lines.append("")
+            lines[-1] += atom
+    return [lines[0].lstrip(), *lines[1:]]
