@@ -7,11 +7,16 @@ import polars as pl
 
 def on_rows(frame: pl.DataFrame, wanted: pl.Series, change: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
     """Replace the wanted rows' values in the columns that `change` returns for them. With none, it is not called."""
-    rows = wanted.arg_true()
-    if rows.is_empty():
+    if not wanted.any():
         return frame
-    changed = change(frame.filter(wanted))
-    return frame.with_columns(frame[column.name].scatter(rows, column) for column in changed)
+    if wanted.all(ignore_nulls=False):
+        return frame.with_columns(change(frame))
+    # Quicker than `scatter`, which copies every string.
+    changed = change(frame.filter(wanted))[evaluate(frame, pl.when(wanted).then(wanted.cum_sum() - 1))]
+    return frame.with_columns(
+        column.zip_with(wanted, frame[column.name]) if frame[column.name].null_count() < frame.height else column
+        for column in changed
+    )
 
 
 def by_value(values: pl.Series, derive: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
@@ -21,6 +26,12 @@ def by_value(values: pl.Series, derive: Callable[[pl.Expr], pl.Expr]) -> pl.Seri
     if derived.null_count() == derived.len():
         return derived.clear(values.len())
     return values.replace_strict(distinct, derived, default=None)
+
+
+def matches(values: pl.Series, pattern: str) -> pl.Series:
+    """Which values of a column with few distinct ones match."""
+    distinct = values.unique()
+    return values.is_in(distinct.filter(distinct.str.contains(pattern)).implode())
 
 
 def evaluate(frame: pl.DataFrame, expression: pl.Expr) -> pl.Series:

@@ -103,8 +103,9 @@ def _read(entries: pl.DataFrame) -> pl.DataFrame:
     lines = (
         on_rows(lines, lines["coloured"], lambda coloured: coloured.select(text.str.replace_all(_COLOUR, "")))
         .with_columns(_PROCESS, stamp=text.str.extract(_STAMP, 0))
-        .with_columns(text.str.strip_prefix(pl.col("stamp").fill_null("")).str.strip_chars_end("\r\n"))
+        .with_columns(text.str.slice(pl.col("stamp").str.len_bytes().fill_null(0)))
     )
+    lines = on_rows(lines, lines["text"].str.ends_with("\n"), lambda ended: ended.select(text.str.strip_chars_end()))
     return with_console_text(systemd.with_program(lines))
 
 

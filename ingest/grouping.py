@@ -6,8 +6,6 @@ of one row of the group, and that row has a `run_id` if any has. Groups with dif
 
 import polars as pl
 
-EDGE_SCHEMA = pl.Schema({"earlier": pl.UInt32, "later": pl.UInt32})
-
 
 def before(name: str, steps: int = 1) -> pl.Expr:
     return pl.col(name).shift(steps)
@@ -15,7 +13,7 @@ def before(name: str, steps: int = 1) -> pl.Expr:
 
 def close_behind(seconds: float, *by: str, steps: int = 1) -> pl.Expr:
     """Whether the row so many steps back is of the same process, equal in these columns and this near in time."""
-    same = [pl.col(name) == before(name, steps) for name in ("process", *by)]
+    same = [pl.col(name).eq_missing(before(name, steps)) for name in ("process", *by)]
     return pl.all_horizontal(*same, pl.col("t") - before("t", steps) <= seconds).fill_null(False)
 
 

@@ -14,7 +14,7 @@ REACH_MICROS = 3600 * 1_000_000
 REACH_LINES = 20_000
 """The same, for a source with no clock."""
 WINDOW_LINES = 1_000_000
-"""How many new lines are joined at once."""
+"""About how many lines are joined at once."""
 
 
 @dataclass(frozen=True)
@@ -36,19 +36,29 @@ def join_ids(db: Connection, first_new_id: int) -> None:
 
 
 def _windows(db: Connection, first_new_id: int) -> Iterator[_Window]:
-    spans = db.execute(
-        f"""
-        SELECT ts IS NULL, min(place), max(place), list(place) FILTER (id % {WINDOW_LINES} = 0 AND id > 0)
-        FROM (SELECT id, ts, coalesce(epoch_us(ts), id) AS place FROM stored.lines
-              WHERE id >= {first_new_id} AND program = '{PROGRAM}')
-        GROUP BY ALL
-        """
-    ).fetchall()
-    for clockless, first, last, cuts in spans:
-        between: Callable[[int, int], str] = _between_ids if clockless else _between_times
-        reach = REACH_LINES if clockless else REACH_MICROS
-        for start, end in pairwise([first - reach, *sorted(cuts or []), last + reach]):
-            yield _Window(between(start, end), between(start - reach, end + reach))
+    spans = db.execute(f"""
+        SELECT epoch_us(min(ts)), epoch_us(max(ts)), count(ts) < count(*), max(id)
+        FROM stored.lines WHERE id >= {first_new_id} AND program = '{PROGRAM}'
+    """).fetchall()
+    first, last, has_clockless, last_id = spans[0]
+    if first is not None:
+        start, end = first - REACH_MICROS, last + REACH_MICROS
+        yield from _split([start, *_cuts(db, start, end, last_id), end], REACH_MICROS, _between_times)
+    if has_clockless:
+        end = last_id + REACH_LINES
+        yield from _split([*range(first_new_id - REACH_LINES, end, WINDOW_LINES), end], REACH_LINES, _between_ids)
+
+
+def _cuts(db: Connection, start: int, end: int, last_id: int) -> list[int]:
+    if last_id <= WINDOW_LINES:
+        return []
+    query = f"SELECT epoch_us(ts) FROM stored.lines WHERE {_between_times(start, end)} AND id % {WINDOW_LINES} = 0"
+    return sorted(micros for (micros,) in db.execute(query).fetchall())
+
+
+def _split(bounds: list[int], reach: int, between: Callable[[int, int], str]) -> Iterator[_Window]:
+    for start, end in pairwise(bounds):
+        yield _Window(between(start, end), between(start - reach, end + reach))
 
 
 def _between_times(start: int, end: int) -> str:

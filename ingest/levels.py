@@ -25,12 +25,11 @@ _STATED = (
     rf"|^({LEVEL_NAME}):"
     rf'|(?:^|[ {{,])"?(?:level|severity|lvl)"?[=:] ?"?({LEVEL_NAME})(?-u:\b)'
 )
-_CRITICAL = (
-    r"fatal|panic|segfault|out of memory|dumped core|core[ -]dump|uncaught exception|unhandled promise rejection"
-)
+_CRITICAL = r"fatal|panic|segfault|out of memory|dumped core|core[ -]?dump(?:ed)?|uncaught exception|unhandled promise rejection"
 _ERROR = (
     r"errors?|exception|traceback|fail(?:s|ed|ing|ures?)?|timed out|denied|refused|unable to|cannot|can't|could not"
-    r"|couldn't|invalid|crashed|corrupt(?:ed|ion)?|no space left|code=killed|blocked for more than"
+    r"|couldn't|invalid|crashed|corrupt(?:ed|ion)?|no space left|blocked for more than|already in use|too quickly"
+    r"|code=(?:killed|dumped)|status=[1-9][0-9]*/[a-z]+|oom[ -]kill(?:er|ed)?|watchdog timeout|aborting"
 )
 _WARNING = r"warn(?:ings?)?|deprecated|retrying|unauthorized|exceeded|stalled|stuck|suppressed"
 _ERROR_NAME = r"[a-z](?:Error|Exception)(?::| \[|$)|[iI]s_?[eE]rror=true"
@@ -40,11 +39,12 @@ _TROUBLE = r"(?:errors?|err|fail(?:ed|ures?)|warnings?|exceptions?|fatal|denied|
 _HARMLESS = (
     rf"(?i-u:\b(?:0|no|zero|without|non)[ -]{_TROUBLE}\b"
     rf'|{_TROUBLE}"? ?[=:] ?(?:(?:0|false|null|none|nil|undefined|no)(?:$|[ ,;)}}\]\n])|""|\[\]|<nil>))'
-    r"|/[A-Za-z0-9_./?=&%-]+|[A-Za-z0-9_@-]+\.(?:service|target|timer|log|html|js|py)(?-u:\b)"
+    r"|(?:^|[^0-9A-Z])/[A-Za-z0-9_./?=&%-]+|code=killed, status=15/TERM|"
+    r"[A-Za-z0-9_@-]+\.(?:service|target|timer|log|html|js|py)(?-u:\b)"
 )
 _ANY_WORD = (
     r"(?i-u:err|exception|traceback|fail|timed out|denied|refused|unable|cannot|can't|could|invalid|crash|corrupt|no space"
-    r"|killed|blocked|fatal|panic|segfault|out of mem|dump|unhandled|warn|deprec|retrying|unauth|exceeded|stalled"
+    r"|killed|blocked|in use|quickly|status=[1-9][0-9]*/|oom[ -]kill|watchdog t|aborting|fatal|panic|segfault|out of mem|dump|unhandled|warn|deprec|retrying|unauth|exceeded|stalled"
     r"|stuck|suppressed|info|debug|trace|notice|crit|alert|emerg)|INF|DBG|WRN|FTL"
 )
 

@@ -15,8 +15,14 @@ _ABOUT = (
     rf"^(?:[●×○*] |Unit |Job |{JOB_RESULT} |[Ss]tart request repeated too quickly for )?"
     rf"({_UNIT})(?:[: /]|\.*$)"
 )
-_OWN_WORDS = rf"{_ABOUT}|^(?:Main process exited, |Failed with result '|Scheduled restart job)"
+UNIT_CUT_OFF = (
+    r"^(?:(?:Main|Control) process exited, |Failed with result '|Scheduled restart job|State '[a-z-]+' timed out"
+    r"|Start request repeated too quickly\.)"
+)
+"""What the manager says after a unit's name, where a paste has dropped that."""
+_OWN_WORDS = f"{_ABOUT}|{UNIT_CUT_OFF}"
 _RELAYED = r"^systemd(?:\[[0-9]+\])?: "
+_KERNEL_ON_MANAGER = "]: segfault at "
 
 
 def with_program(lines: pl.DataFrame) -> pl.DataFrame:
@@ -29,7 +35,8 @@ def with_program(lines: pl.DataFrame) -> pl.DataFrame:
         .then(pl.lit("kernel")),
         inferred_unit=pl.lit(None, pl.String),
     )
-    lines = on_rows(lines, lines["identifier"].is_null() | lines["program"].eq_missing("kernel"), _by_words)
+    nameless = lines["identifier"].is_null() | lines["program"].eq_missing("kernel")
+    lines = on_rows(lines, nameless, _by_words)
     unplaced = lines["program"].eq_missing("systemd") & lines["unit"].is_null()
     return on_rows(lines, unplaced, lambda rows: rows.select(inferred_unit=pl.col("text").str.extract(_ABOUT)))
 
@@ -37,5 +44,8 @@ def with_program(lines: pl.DataFrame) -> pl.DataFrame:
 def _by_words(lines: pl.DataFrame) -> pl.DataFrame:
     """A paste may have lost the identifier or kept it in the message, and early in a boot the kernel relays it."""
     text = pl.col("text")
-    program = pl.when(text.str.contains(f"{_RELAYED}|{_OWN_WORDS}")).then(pl.lit("systemd")).otherwise("program")
-    return lines.select(text.str.replace(_RELAYED, ""), program=program)
+    of_manager = text.str.contains(f"{_RELAYED}|{_OWN_WORDS}") & ~text.str.contains(_KERNEL_ON_MANAGER, literal=True)
+    return lines.select(
+        text=pl.when(of_manager).then(text.str.replace(_RELAYED, "")).otherwise(text),
+        program=pl.when(of_manager).then(pl.lit("systemd")).otherwise("program"),
+    )

@@ -3,14 +3,15 @@
 import polars as pl
 
 from ..store.frames import Connection, fetch_frame, registered
+from .columns import evaluate
 from .openclaw.console import DESCRIPTION, PROGRAM, UNIT
-from .systemd import JOB_RESULT
+from .systemd import JOB_RESULT, UNIT_CUT_OFF
 
 MAX_NAMED = 1000
 """How many services are remembered from one batch to the next."""
 
 _SERVICE = pl.col("inferred_unit")
-_TEXT = pl.col("text")
+_TEXT, _STATED = pl.col("text"), pl.col("stated")
 _HOST = pl.col("host").fill_null("")
 # A service is known by its unit's stem, but the gateway, which logs as `node`, by its dialect.
 _NAME_OF_UNIT = (
@@ -49,7 +50,7 @@ def complete_units(db: Connection, first_new_id: int) -> None:
         return
     # Login sessions are most of what a manager logs, and none of them is a service.
     query = f"""
-        SELECT id, coalesce(host, '') AS host, pid, epoch(ts) AS t, inferred_unit,
+        SELECT id, source_id, coalesce(host, '') AS host, pid, epoch(ts) AS t, inferred_unit,
             left(coalesce(text, substr(message, text_start + 1)), 300) AS text
         FROM stored.lines
         WHERE {in_text} AND NOT regexp_matches(message, 'Session [0-9c]+ of|session-[0-9c]+[.]scope')
@@ -74,42 +75,67 @@ def complete_units(db: Connection, first_new_id: int) -> None:
 
 
 def _described_units(lines: pl.DataFrame, services: pl.DataFrame) -> pl.DataFrame:
-    """Units for the lines in which an older manager calls one by its description alone: `Stopped Web Server.`"""
-    description = pl.col("description")
+    """Units for the manager's lines that name none. An older one says only `Stopped Web Server.`"""
+    description, paired = pl.col("description"), pl.col("paired")
+    named = pl.when(_TEXT.str.contains(_SERVICE, literal=True)).then(_SERVICE)
+    lines = lines.with_columns(stated=named).with_columns(
+        description=pl.when(_STATED.is_null()).then(_TEXT).str.extract(rf"^{JOB_RESULT} (.+?)\.*$"),
+        cut_off=_TEXT.str.contains(UNIT_CUT_OFF),
+    )
+    if not evaluate(lines, description.is_not_null() | pl.col("cut_off")).any():
+        return lines.clear().select("id", named=_SERVICE)
+    name = (
+        pl.when(description.str.contains(DESCRIPTION)).then(pl.lit(PROGRAM)).otherwise(description.str.to_lowercase())
+    )
+    known = pl.when(description.is_not_null()).then(paired.drop_nulls().first().over("host", description))
+    return (
+        lines.with_columns(name=name, paired=pl.coalesce(_beside_its_reason(), _between_its_lines()))
+        .join(_failed_dependencies(lines), on="id", how="left")
+        .join(services.drop("id"), on=["host", "name"], how="left")
+        .with_columns(paired=pl.coalesce(paired, "dependent"))
+        .sort("id")
+        .select("id", _SERVICE, named=pl.coalesce(paired, known, "named"))
+        .filter(pl.col("named").is_not_null() & pl.col("named").ne_missing(_SERVICE))
+        .select("id", "named")
+    )
+
+
+def _beside_its_reason() -> pl.Expr:
+    """The manager logs a job's result next to the reason for it, which names the unit."""
 
     def beside(steps: int, words: str) -> pl.Expr:
         same = (pl.col("host") == pl.col("host").shift(steps)) & pl.col("pid").eq_missing(pl.col("pid").shift(steps))
         at_once = (pl.col("t").diff(steps).abs() <= 1).fill_null(True)
-        return pl.when(same & at_once & _TEXT.shift(steps).str.contains(words)).then(_SERVICE.shift(steps))
+        return pl.when(same & at_once & _TEXT.shift(steps).str.contains(words)).then(_STATED.shift(steps))
 
-    # The manager logs a job's result next to the reason, which names the unit.
-    paired = (
-        pl.when(_TEXT.str.starts_with("Failed to start "))
-        .then(
-            pl.coalesce(
-                beside(1, "Failed with result|repeated too quickly|exited,? .*status=[1-9]"),
-                beside(-1, "entered failed state"),
-            )
-        )
-        .when(_TEXT.str.starts_with("Stopped "))
-        .then(beside(1, "[Ss]cheduled restart job|scheduling restart"))
-    )
-    nameless = ~_TEXT.str.contains(_SERVICE, literal=True).fill_null(False)
-    jobs = lines.with_columns(
-        description=pl.when(nameless).then(_TEXT).str.extract(rf"^{JOB_RESULT} (.+?)\.*$"), paired=paired
-    ).filter(description.is_not_null())
-    name = (
-        pl.when(description.str.contains(DESCRIPTION)).then(pl.lit(PROGRAM)).otherwise(description.str.to_lowercase())
-    )
+    failed = beside(1, "Failed with result|repeated too quickly|exited,? .*status=[1-9]")
     return (
-        jobs.with_columns(name=name)
-        .join(services.drop("id"), on=["host", "name"], how="left")
-        .sort("id")
+        pl.when(_TEXT.str.starts_with("Failed to start "))
+        .then(pl.coalesce(failed, beside(-1, "entered failed state")))
+        .when(_TEXT.str.starts_with("Stopped ") & _STATED.is_null())
+        .then(beside(1, r"cheduled restart job|scheduling restart|Failed with result|Succeeded\.|Deactivated succ"))
+    )
+
+
+def _between_its_lines() -> pl.Expr:
+    """A line that lost its unit's name in a paste is about the unit of the lines around it, if they agree."""
+    above, below = _STATED.forward_fill().over("host", "source_id"), _STATED.backward_fill().over("host", "source_id")
+    return pl.when(pl.col("cut_off") & (above == below).fill_null(True)).then(pl.coalesce(above, below))
+
+
+def _failed_dependencies(lines: pl.DataFrame) -> pl.DataFrame:
+    """`Dependency failed for X` and `x: Job x/start failed` nest like brackets, around the same two of X's dependants."""
+    opens, depth = pl.col("opens"), pl.col("depth")
+    return (
+        lines.with_columns(opens=_TEXT.str.starts_with("Dependency failed for "))
+        .filter(opens | _TEXT.str.contains("failed with result 'dependency'", literal=True))
+        .with_columns(depth=(2 * opens.cast(pl.Int64) - 1).cum_sum() + ~opens)
+        .sort("host", "pid", depth, "id")
         .select(
             "id",
-            _SERVICE,
-            named=pl.coalesce("paired", pl.col("paired").drop_nulls().first().over("host", description), "named"),
+            dependent=pl.when(
+                opens & _STATED.is_null() & ~opens.shift(-1) & (depth == depth.shift(-1)),
+                (pl.col("host") == pl.col("host").shift(-1)) & (pl.col("t").diff(-1).abs() <= 1).fill_null(True),
+            ).then(_STATED.shift(-1)),
         )
-        .filter(pl.col("named").is_not_null() & pl.col("named").ne_missing(_SERVICE))
-        .drop("inferred_unit")
     )

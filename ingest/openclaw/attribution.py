@@ -27,7 +27,7 @@ _PROCESS = "concat_ws('-', host, pid, CASE WHEN pid IS NULL OR ts IS NULL THEN '
 _OF_GATEWAY = f"program = '{PROGRAM}' AND part_of IS NULL"
 _COLUMNS = f"""
     id, {_PROCESS} AS process, epoch_us(ts) AS micros, coalesce(epoch_us(ts) / 1e6, 0) AS t, ts IS NULL AS clockless,
-    run_id, session, channel
+    pid, run_id, session, channel
 """
 _GROUP, _RUN = pl.col("group"), pl.col("run_id")
 
@@ -36,30 +36,54 @@ def joined_ids(db: Connection, window: str) -> pl.DataFrame:
     """Rows for `stored.joined_ids`, from the lines that meet this SQL condition."""
     lines = f"stored.lines WHERE {_OF_GATEWAY} AND {window}"
     clues = _clues(db, lines)
-    turns = _attributed(db, lines, with_turns(clues)) if clues.height else JOINED_SCHEMA.to_frame()
-    return pl.concat([turns, _failed_calls(db, lines).join(turns, on="event_id", how="anti")], how="diagonal")
+    if clues.is_empty():
+        return JOINED_SCHEMA.to_frame()
+    clues = _with_clients(db, clues)
+    calls = clues.filter(pl.col("of_browser"), _RUN.is_null(), pl.col("channel").is_null())
+    hit = calls.select(event_id="id", channel=pl.lit("webchat"), inferred=pl.lit([], pl.List(pl.String)))
+    rows = with_steps(clues).filter(pl.col("step").is_not_null()).sort("process", "t", "id").with_row_index("row")
+    turns = _attributed(db, lines, with_turns(rows)) if rows.height else JOINED_SCHEMA.to_frame()
+    return pl.concat([turns, hit.join(turns, on="event_id", how="anti")], how="diagonal")
 
 
 def _clues(db: Connection, lines: str) -> pl.DataFrame:
-    """The lines of the turns that logged more than their arrival and a good end."""
+    """Calls that failed, and the lines of each turn that logged more than its arrival and a good end."""
     query = f"""
-        WITH clues AS (
-            SELECT {_COLUMNS}, left({_TEXT}, 500) AS text
-            FROM {lines} AND subsystem IS DISTINCT FROM 'ws' AND (
-                level NOT IN ('info', 'debug') OR subsystem IS NULL OR run_id IS NOT NULL
-                OR regexp_matches(subsystem, '{QUIET_LOGGERS}')
-                    AND (subsystem <> 'diagnostic' OR channel IS NULL OR NOT contains(message, 'outcome=completed'))
-            )
+        WITH clues AS MATERIALIZED (
+            SELECT {_COLUMNS}, subsystem IS NOT DISTINCT FROM 'ws' AS is_call, left({_TEXT}, 500) AS text
+            FROM {lines} AND CASE
+                WHEN level <> 'info' AND level <> 'debug' OR subsystem IS NULL THEN true
+                WHEN subsystem = 'ws' THEN false
+                WHEN run_id IS NOT NULL THEN true
+                WHEN channel IS NULL THEN regexp_matches(subsystem, '{QUIET_LOGGERS}')
+            END
         )
-        SELECT *, false AS sent FROM clues
+        FROM clues
         UNION ALL
-        SELECT {_COLUMNS}, '', true FROM {lines} AND subsystem = 'ws' AND run_id IN (SELECT run_id FROM clues)
+        SELECT {_COLUMNS}, true, {_TEXT}
+        FROM {lines} AND subsystem = 'ws' AND level IN ('info', 'debug') AND run_id IN (SELECT run_id FROM clues)
     """
-    found = fetch_frame(db, query)
-    if found.is_empty():
-        return found
-    steps = with_steps(found).filter(pl.col("step").is_not_null())
-    return steps.sort("process", "t", "id").with_row_index("row")
+    return fetch_frame(db, query)
+
+
+def _with_clients(db: Connection, clues: pl.DataFrame) -> pl.DataFrame:
+    """Add `of_browser`: whether a call came over a connection that the web UI opened, however long ago."""
+    connection = pl.when("is_call").then("text").str.extract(" conn=([0-9a-f]{8})")
+    clues = clues.with_columns(connection=connection)
+    calls = clues.drop_nulls("connection")
+    if calls.is_empty():
+        return clues.with_columns(of_browser=False)
+    query = f"""
+        SELECT DISTINCT {_PROCESS} AS process, substr(message, instr(message, ' conn=') + 6, 8) AS connection
+        FROM stored.lines
+        WHERE subsystem = 'ws' AND channel = 'webchat' AND run_id IS NULL AND part_of IS NULL
+            AND coalesce(pid, 0) BETWEEN {calls["pid"].fill_null(0).min()!r} AND {calls["pid"].fill_null(0).max()!r}
+            AND contains(message, 'webchat connected conn=')
+    """
+    opened = fetch_frame(db, query).with_columns(of_browser=True)
+    return clues.join(opened, on=["process", "connection"], how="left").with_columns(
+        pl.col("of_browser").fill_null(False)
+    )
 
 
 def _only(values: pl.Expr) -> pl.Expr:
@@ -80,8 +104,7 @@ def _attributed(db: Connection, lines: str, rows: pl.DataFrame) -> pl.DataFrame:
             turn_session=_only(pl.col("known_session")),
             turn_channel=_only(channel),
             sure_session=(named & pl.col("known_session").is_not_null()).any(),
-            sure_channel=(named & channel.is_not_null() & ~pl.col("sent")).any(),
-            sent=pl.when("sent").then("id").min(),
+            sure_channel=(named & channel.is_not_null() & (~pl.col("is_call") | pl.col("of_browser"))).any(),
             began=began.min(),
         )
         .with_columns(of_session=channel_of_session(pl.col("turn_session")))
@@ -92,9 +115,6 @@ def _attributed(db: Connection, lines: str, rows: pl.DataFrame) -> pl.DataFrame:
         .sort("process", "micros", "id")
         .with_columns(turn=pl.when(pl.col("turn_run").is_null()).then(_made_up_id()))
     )
-    if (sent := turns["sent"].drop_nulls()).len():
-        from_browser = pl.col("sent").is_in(_from_browsers(db, lines, sent).implode()).fill_null(False)
-        turns = turns.with_columns(pl.col("sure_channel") | from_browser)
     turns = _with_channels_of_arrivals(db, lines, turns)
     gained = {
         "run_id": pl.when(~named).then("turn_run"),
@@ -110,7 +130,13 @@ def _attributed(db: Connection, lines: str, rows: pl.DataFrame) -> pl.DataFrame:
     inferred = [pl.when(value.is_not_null() & ~sure[name]).then(pl.lit(name)) for name, value in gained.items()]
     return (
         rows.join(turns, on="group")
-        .select(event_id="id", **gained, turn="turn", inferred=pl.concat_list(inferred).list.drop_nulls())
+        .join(turns.select(counts_with="group", shared=pl.coalesce("turn_run", "turn")), on="counts_with", how="left")
+        .select(
+            event_id="id",
+            **gained,
+            turn=pl.coalesce("shared", "turn"),
+            inferred=pl.concat_list(inferred).list.drop_nulls(),
+        )
         .filter(pl.any_horizontal(pl.col(*gained, "turn").is_not_null()))
     )
 
@@ -146,34 +172,6 @@ def _with_sessions_of_transcripts(db: Connection, lines: str, rows: pl.DataFrame
     return rows.join(paired.select("row", "paired"), on="row", how="left", maintain_order="left").with_columns(
         known_session=pl.coalesce("session", "paired")
     )
-
-
-def _from_browsers(db: Connection, lines: str, calls: pl.Series) -> pl.Series:
-    """Those of these `[ws]` lines whose connection was opened by the web UI, however long ago."""
-    query = f"""
-        WITH calls AS (
-            SELECT id, coalesce(pid, 0) AS pid, {_PROCESS} AS process,
-                regexp_extract(message, 'conn=([0-9a-f]{{8}})', 1) AS connection
-            FROM {lines} AND id IN (SELECT id FROM wanted)
-        )
-        SELECT id FROM calls SEMI JOIN (
-            SELECT {_PROCESS} AS process, left(split_part(message, 'webchat connected conn=', 2), 8) AS connection
-            FROM stored.lines
-            WHERE {_OF_GATEWAY} AND subsystem = 'ws' AND channel = 'webchat' AND run_id IS NULL
-                AND id < (SELECT max(id) FROM calls) AND coalesce(pid, 0) IN (SELECT pid FROM calls)
-        ) USING (process, connection)
-        WHERE connection <> ''
-    """
-    with registered(db, wanted=calls.to_frame("id")):
-        return fetch_frame(db, query)["id"]
-
-
-def _failed_calls(db: Connection, lines: str) -> pl.DataFrame:
-    """A call that failed hit the web UI if that opened its connection."""
-    query = f"SELECT id FROM {lines} AND subsystem = 'ws' AND level NOT IN ('info', 'debug') AND channel IS NULL"
-    calls = fetch_frame(db, query)["id"]
-    hit = _from_browsers(db, lines, calls) if calls.len() else calls
-    return hit.to_frame("event_id").with_columns(channel=pl.lit("webchat"), inferred=pl.lit([], pl.List(pl.String)))
 
 
 def _with_channels_of_arrivals(db: Connection, lines: str, turns: pl.DataFrame) -> pl.DataFrame:

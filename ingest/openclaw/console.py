@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ..columns import by_value, evaluate, on_rows
+from ..columns import evaluate, matches, on_rows
 from ..continuations import AT_ONCE, OPENED_AT, Block
 from ..levels import LEVEL
 
@@ -17,7 +17,7 @@ CHANNELS = (
 ).split()
 SUBSYSTEM = (
     r"(?:(?:agents?|gateway|channels|model-fallback|auto-reply|browser|diagnostics)/[a-z0-9/-]+|gateway|ws|diagnostic"
-    r"|plugins|tools|reload|heartbeat|health-monitor|fetch-timeout|provider-transport-fetch|chat-deliver"
+    r"|plugins|tools|canvas|reload|heartbeat|health-monitor|fetch-timeout|provider-transport-fetch|chat-deliver"
     r"|main-session-restart-recovery|session-write-lock|llm-idle-timeout|idle-timeout-diag|context-overflow-[a-z-]+"
     rf"|compaction-diag|wa-[a-z]+|DELIVERY-DICHOTOMY|(?:{NAMES})[a-z-]*|telegram|whatsapp|discord|slack|feishu)"
 )
@@ -27,6 +27,7 @@ _UNPREFIXED = (
     r"|Auto-compaction failed|OpenClaw config is invalid|Config invalid$|Invalid config at |All models failed"
     r"|embedded[ _]run[ _]|model fallback |lane (?:task error|wait exceeded)|(?:stuck|stalled) session: |⇄ res "
     r"|FailoverError: |WhatsApp (?:Web|session) |context overflow detected"
+    r"|[a-z]+ queue drain failed for agent:|(?:telegram sendMessage|discord gateway)"
 )
 OWN_WORDS = rf"^(?:\[{SUBSYSTEM}\]|{_UNPREFIXED})"
 
@@ -39,7 +40,7 @@ _WARNINGS = (
     r"^(?:\[[^\]]+\] )*(?:⇄ res ✗|embedded run (?:failover decision|timeout)|model fallback (?:decision|chain)"
     r"|incomplete turn detected|empty response |context overflow |claude silent for|auth profile failure state"
     r"|transient (?:same-model )?retry|(?:WhatsApp )?Web connection closed|getUpdates conflict|Polling stall detected"
-    r"|memory pressure|startup model warmup timed out|Profile [^ ]+ timed out|\[llm-idle-timeout|\[context-overflow-"
+    r"|memory pressure|long-running session|startup model warmup timed out|Profile [^ ]+ timed out|\[llm-idle-timeout|\[context-overflow-"
     r"|response provider=.* status=[45])"
 )
 _QUOTED = r" (?:result_text|preview|bodyHead|body|text|raw_params)="
@@ -51,11 +52,10 @@ def _is(pattern: str) -> pl.Expr:
 
 def evident_lines(lines: pl.DataFrame) -> pl.Series:
     """Which lines show by themselves that they are the gateway's."""
-    named = by_value(lines["identifier"], lambda name: name.str.contains(f"^(?:{NAMES})"))
-    in_unit = by_value(lines["unit"], lambda unit: unit.str.contains(UNIT))
+    named = matches(lines["identifier"], f"^(?:{NAMES})") | matches(lines["unit"], UNIT)
     # A program with a name of its own may have a `[gateway]` too, but hardly behind a stamp.
     nameless = pl.col("identifier").is_in(_LAUNCHERS).fill_null(True) | _STAMPED
-    evident = pl.col("stated_level").is_not_null() | (nameless & _is(OWN_WORDS)) | named | in_unit
+    evident = pl.col("stated_level").is_not_null() | (nameless & _is(OWN_WORDS)) | named
     return evaluate(lines, evident.fill_null(False) & pl.col("program").is_null())
 
 

@@ -17,13 +17,13 @@ class Step(IntEnum):
     WORKER_NOTE = auto()
     WORKER_DONE = auto()
     FALLBACK_DONE = auto()
-    IDLE_RETRY = auto()
     STUCK = auto()
     FETCH_FAILED = auto()
     WORKER_EXIT = auto()
     WORKER_FAILED = auto()
     RUN_FAILED = auto()
     RETRY = auto()
+    IDLE_RETRY = auto()
     OVERFLOW_FORESEEN = auto()
     OVERFLOW = auto()
     COMPACTING = auto()
@@ -45,7 +45,7 @@ class Step(IntEnum):
     @classmethod
     def asides(cls) -> set["Step"]:
         """Lines with no run id that a turn may log long before it ends."""
-        return {cls.IDLE_RETRY, cls.FETCH_FAILED, *(step for step in cls if cls.RETRY <= step <= cls.COMPACTED)}
+        return {cls.FETCH_FAILED, *(step for step in cls if cls.RETRY <= step <= cls.COMPACTED)}
 
 
 # The earliest of these in a line decides, so an error that quotes another line does not.
@@ -94,8 +94,16 @@ _STEP_OF_WORDS = {
     "message dispatch completed": Step.DISPATCHED,
     "message processed: ": Step.PROCESSED,
 }
-QUIET_LOGGERS = "agent/embedded|model-fallback|provider-transport|bridge|diag|overflow|idle-timeout|chat-deliver|reply"
+QUIET_LOGGERS = "agent/embedded|model-fallback|provider-transport|bridge|diag|overflow|idle-timeout"
 """A pattern for the loggers whose lines can be a turn's without being a warning."""
+
+
+_WITH_ERROR = (Step.RUN_FAILED, Step.GLOBAL_LANE, Step.SESSION_LANE)
+
+
+def _gist(error: pl.Expr) -> pl.Expr:
+    """The start of an error, less the class that only some lines print."""
+    return error.str.replace(r"^(?:[A-Za-z]*Error: )+", "").str.extract(r'[0-9A-Za-z][^"\n]{15}', 0)
 
 
 def with_steps(lines: pl.DataFrame) -> pl.DataFrame:
@@ -134,6 +142,9 @@ def with_steps(lines: pl.DataFrame) -> pl.DataFrame:
             ),
             next_model=decision.str.extract(" next=([^ ]+/[^ ]+)"),
             requested=decision.str.extract(" requested=([^ ]+)"),
+            error=_gist(
+                pl.coalesce(of(*_WITH_ERROR).str.extract(' error="?(.*)'), of(Step.NO_REPLY).str.extract("reply: (.*)"))
+            ),
             timed_out=says(" reason=timeout "),
             lasted=pl.coalesce(
                 of(Step.STUCK).str.extract(" age=([0-9]{1,9})s").cast(pl.Float64),

@@ -15,12 +15,16 @@ AGE_SECONDS = 20
 """How far a session's stated age may be from the age of its turn."""
 
 _STEP, _GROUP, _ROW = pl.col("step"), pl.col("group"), pl.col("row")
-_RUN, _T = pl.col("run_id"), pl.col("t")
+_RUN, _T, _ERROR = pl.col("run_id"), pl.col("t"), pl.col("error")
 
 
 def with_turns(clues: pl.DataFrame) -> pl.DataFrame:
-    """Add `group`, equal for the lines of one turn."""
+    """Add `group`, equal for the lines of one turn, and `counts_with`, a group, where that is undecided."""
     rows = clues.with_columns(group=pl.when(_RUN.is_null()).then(_ROW).otherwise(_ROW.min().over("process", _RUN)))
+    # A failover decision is about the error that its run logged last.
+    rows = rows.with_columns(
+        pl.when(_STEP == Step.FAILOVER).then(_ERROR.forward_fill().over("group")).otherwise(_ERROR)
+    )
     present = set(rows["step"].unique())
     stages = (
         {_bursts: Step.ending(), _workers: {Step.WORKER_START, Step.WORKER_NOTE, Step.WORKER_EXIT}},
@@ -30,7 +34,7 @@ def with_turns(clues: pl.DataFrame) -> pl.DataFrame:
     for stage in stages:
         if edges := [link(rows) for link, steps in stage.items() if steps & present]:
             rows = merged(rows, pl.concat(edges))
-    return rows
+    return _undecided(rows)
 
 
 def _workers(rows: pl.DataFrame) -> pl.DataFrame:
@@ -44,25 +48,68 @@ def _workers(rows: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([started, edges_back(of_workers, goes_on & close_behind(ATTEMPT_SECONDS, "worker"))])
 
 
+def _follows(*by: str) -> pl.Expr:
+    """Whether a line can be the next of the one before it."""
+    earlier = before("step")
+    lane = _STEP.is_in([Step.GLOBAL_LANE, Step.SESSION_LANE])
+    # A turn goes on for minutes after it retries an idle model, and such a line follows no provider's error.
+    pauses = (earlier == Step.IDLE_RETRY) | ((_STEP == Step.IDLE_RETRY) & (earlier == Step.RUN_FAILED))
+    differs = (pl.col("session") != before("session")) | (
+        lane & (earlier != Step.FAILOVER) & (_ERROR != before("error"))
+    )
+    return close_behind(BURST_SECONDS, *by) & (earlier < _STEP) & ~pauses & ~differs.fill_null(False)
+
+
+def _has_rival(*by: str) -> pl.Expr:
+    """Whether another turn stopped short of this step just before, so that the line may as well be that one's."""
+    return (
+        close_behind(BURST_SECONDS, *by, steps=2)
+        & before("step", 2).is_between(before("step"), _STEP, closed="left")
+        & (before("group", 2) != before("group"))
+    )
+
+
 def _bursts(rows: pl.DataFrame) -> pl.DataFrame:
     """A failing attempt logs its last lines at once and in a fixed order."""
     ending = rows.filter(_STEP.is_in(Step.ending()))
-    follows = (
-        close_behind(BURST_SECONDS)
-        & (before("step") < _STEP)
-        & (pl.col("session") == before("session")).fill_null(True)
-    )
-    # Another turn stopped short of this step just before, so this line may be that one's.
-    rival = (
-        close_behind(BURST_SECONDS, steps=2)
-        & (before("step", 2) >= before("step"))
-        & (before("step", 2) < _STEP)
-        & (before("group", 2) != before("group"))
-    )
     # The retries of other turns may fall between the last lines, so those are first read without them.
     last = ending.filter(_STEP >= Step.FAILOVER)
-    first = (_STEP <= Step.FAILOVER) | ~close_behind(BURST_SECONDS) | (before("step") < Step.FAILOVER)
-    return pl.concat([edges_back(last, follows & ~rival), edges_back(ending, first & follows & ~rival)])
+    linked = _follows() & ~_has_rival()
+    return pl.concat(
+        [_same_errors(ending), edges_back(last, linked), edges_back(ending, linked & _first_of_last(last))]
+    )
+
+
+def _first_of_last(last: pl.DataFrame) -> pl.Expr:
+    return ~_ROW.is_in(last.filter(_follows())["row"].implode())
+
+
+def _same_errors(ending: pl.DataFrame) -> pl.DataFrame:
+    """Where turns fail together, their errors may tell whose line is whose."""
+    failed = ending.filter(_ERROR.is_not_null()).sort("process", "error", "row")
+    return edges_back(failed, _follows("error") & ~_has_rival("error"))
+
+
+def _undecided(rows: pl.DataFrame) -> pl.DataFrame:
+    """Add `counts_with` to the lines that are one of several turns', so that they add no turn of their own."""
+    ending = rows.filter(_STEP.is_in(Step.ending()))
+    doubt = _follows() & _has_rival()
+    last = ending.filter(_STEP >= Step.FAILOVER)
+    doubts = pl.concat(
+        lines.select(
+            "row", "process", rival=before("group"), rival_error=before("error"), since=_T, doubt=doubt
+        ).filter("doubt")
+        for lines in (last, ending)
+    )
+    if doubts.is_empty():
+        return rows.with_columns(counts_with=pl.lit(None, pl.UInt32))
+    lanes = (
+        rows.filter(_ROW == _GROUP, _RUN.is_null(), _STEP >= Step.GLOBAL_LANE)
+        .join_asof(doubts.sort("row"), on="row", by="process", check_sortedness=False)
+        .filter(_T - pl.col("since") <= BURST_SECONDS, (_ERROR == pl.col("rival_error")).fill_null(True))
+        .select("group", counts_with="rival")
+    )
+    return rows.join(lanes, on="group", how="left", maintain_order="left")
 
 
 def _fallbacks(rows: pl.DataFrame) -> pl.DataFrame:
