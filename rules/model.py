@@ -106,6 +106,7 @@ class Match(NamedTuple):
     conditions: tuple[Condition, ...] = ()
     threshold: Threshold | None = None
     outcome: Outcome = Outcome()
+    key_origins: Mapping[str, Origin] = {}
 
     def leaves(self) -> Iterator["Match"]:
         """The matches that supply this one's own lines, in the order written."""
@@ -196,6 +197,7 @@ class Declared:
     match: Match
     supersedes: tuple[Supersedes, ...] = ()
     examples: tuple[Example, ...] = ()
+    key_origins: Mapping[str, Origin] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from .temporal import micros
 
 
 def group_claims(ruleset: RuleSet, claims: pl.DataFrame) -> pl.DataFrame:
-    """Add `key`, which names the finding in any store, and `group`, its first claim. Drop what only supports nothing."""
+    """Add `key`, which names the finding in any store, and `group`, its first claim. Support alone is dropped."""
     sharing: dict[tuple[Key, ...], list[str]] = defaultdict(list)
     for owner in claims["owner"].unique():
         sharing[ruleset.rules[owner].keys].append(owner)

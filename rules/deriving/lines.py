@@ -37,7 +37,7 @@ def fetch_hits(db: Connection) -> pl.DataFrame:
 
 
 def fetch_horizons(db: Connection, now: int | None) -> pl.DataFrame:
-    """For each `place` and `boot_id`: its `last` time, whether it is `current`, and the `latest` known for the place."""
+    """For each `place` and `boot_id`: its `last` time, whether it is `current`, and the place's `latest` time."""
     boots = fetch_frame(db, _HORIZONS).group_by(place().alias("place"), "boot_id").agg(last=pl.col("ts").max())
     last = pl.col("last")
     return boots.with_columns(

@@ -65,7 +65,7 @@ def write_occurrences(db: Connection, evidence: pl.DataFrame) -> None:
 
 
 def write_explained(db: Connection, claims: pl.DataFrame, evidence: pl.DataFrame | None) -> None:
-    """Give each event the best account of it: a failure, else a superseded or supporting line, else benign, else a mark."""
+    """Give each event its best account: a failure, else a line beside one, else a benign entry, else a mark."""
     is_benign = pl.col("kind") == "benign"
     harmless = claims.filter(pl.col("kind") != "rule").select(
         "event_id",

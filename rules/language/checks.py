@@ -1,5 +1,6 @@
 """Mistakes that show only once every file is read: names that refer to nothing, and expressions that cannot run."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import polars as pl
@@ -10,8 +11,10 @@ from ..model import (
     EVENT_COLUMNS,
     JOIN_PARTS,
     Alternatives,
+    Condition,
     Declared,
     LineTest,
+    Mark,
     Match,
     Origin,
     Query,
@@ -36,15 +39,22 @@ def find_problems(ruleset: RuleSet) -> Iterator[Problem]:
             origin = (other if owner.shipped else owner).origin
             yield origin, f'"{owner.id}" names two of a rule, a mark and a benign entry. Rename one.'
     own = [owner for owner in owners if not owner.shipped]
-    if circular := [owner for owner in own if owner.id in _referred_to(ruleset, owner)]:
-        yield from ((owner.origin, f'"{owner.id}" refers to itself through "rule" or "mark".') for owner in circular)
-        return
-    checker = _Checker(ruleset)
+    circular = [owner for owner in own if owner.id in _referred_to(ruleset, owner)]
+    for owner in circular:
+        yield owner.origin, f'"{owner.id}" refers to itself through "rule" or "mark". Write out the match there.'
+    checker = _Checker(ruleset, {owner.id for owner in circular})
     for owner in own:
-        yield from ((origin, f'in "{owner.id}": {problem}') for origin, problem in checker.of_owner(owner))
-    for carrier in ruleset.carriers.values():
+        yield from _located(owner, checker.of_owner(owner), owner.id)
+        for match in owner.match.walk():
+            yield from _located(match, checker.of_match(match, owner), owner.id)
+    for name, carrier in ruleset.carriers.items():
         for match in carrier.leaves():
-            yield from ((match.origin, problem) for problem in checker.of_match(match))
+            yield from _located(match, checker.of_match(match, None), name)
+
+
+def _located(written: Declared | Match, problems: Mapping[str, Iterable[str]], name: str) -> Iterator[Problem]:
+    for key, messages in problems.items():
+        yield from ((written.key_origins.get(key, written.origin), f'in "{name}": {message}') for message in messages)
 
 
 def _referred_to(ruleset: RuleSet, owner: Declared) -> set[str]:
@@ -65,56 +75,71 @@ def _unknown(kind: str, names: Iterable[str | None], known: Collection[str]) -> 
 
 
 class _Checker:
-    def __init__(self, ruleset: RuleSet) -> None:
+    """Gives the problems of a rule or a match under the key that each concerns."""
+
+    def __init__(self, ruleset: RuleSet, circular: Collection[str]) -> None:
         self._ruleset = ruleset
+        self._circular = circular
 
-    def of_owner(self, owner: Declared) -> Iterator[Problem]:
-        for match in owner.match.walk():
-            yield from ((match.origin, problem) for problem in self.of_match(match))
-            variants = owner.variants if isinstance(owner, Rule) else ()
-            yield from ((match.origin, problem) for problem in _unknown("variant", [match.outcome.variant], variants))
-        for superseded in owner.supersedes:
-            others = [name for name in self._ruleset.rules if name != owner.id]
-            yield from ((owner.origin, problem) for problem in _unknown("rule to supersede", [superseded.rule], others))
-            yield from ((owner.origin, problem) for problem in self._parts(owner.match, superseded.window.same))
-        if isinstance(owner, Rule):
-            yield from ((owner.origin, problem) for problem in self._of_rule(owner))
+    def of_owner(self, owner: Declared) -> dict[str, list[str]]:
+        problems: dict[str, list[str]] = defaultdict(list)
+        others = [name for name in self._ruleset.rules if name != owner.id]
+        for vaguer in owner.supersedes:
+            problems["supersedes"] += _unknown("rule to supersede", [vaguer.rule], others)
+            problems["supersedes"] += self._parts(owner.match, vaguer.window.same)
+        if isinstance(owner, Mark) and owner.restart and not all(map(_tests_one_line, owner.match.walk())):
+            problems["restart"].append("a restart bounds what stands across lines, so it must be told by one line.")
+        return problems | self._of_rule(owner) if isinstance(owner, Rule) else problems
 
-    def _of_rule(self, rule: Rule) -> Iterator[str]:
-        entries = [rule.entry(variant) for variant in (None, *rule.variants)]
-        yield from _unknown("category", (entry.category for entry in entries), self._ruleset.categories)
-        yield from _unknown("rule to explain", (link.rule for link in rule.explains), self._ruleset.rules)
-        yield from _unknown("mark", (recovery.mark for recovery in rule.recovered_by), self._ruleset.marks)
-        yield from self._parts(rule.match, (part for key in rule.keys for part in key.same))
-        yield from self._parts(rule.match, (by for link in rule.explains for by in link.by), "dependency")
+    def _of_rule(self, rule: Rule) -> dict[str, list[str]]:
+        problems: dict[str, list[str]] = defaultdict(list)
+        problems["explains"] += _unknown("rule to explain", (link.rule for link in rule.explains), self._ruleset.rules)
+        problems["explains"] += self._parts(rule.match, (by for link in rule.explains for by in link.by), "dependency")
+        problems["recovered_by"] += _unknown("mark", (each.mark for each in rule.recovered_by), self._ruleset.marks)
+        problems["key"] += self._parts(rule.match, (part for key in rule.keys for part in key.same))
+        problems["category"] += _unknown("category", [rule.category], self._ruleset.categories)
+        categories = (variant.category for variant in rule.variants.values() if variant.category != rule.category)
+        problems["variants"] += _unknown("category", categories, self._ruleset.categories)
         if (captures := self._captures(rule.match)) is not None:
-            placeholders = (name for entry in entries for title in entry.title for name in title_pieces(title)[1::2])
-            yield from _unknown("name in the title", placeholders, [*captures, *_TITLE_NAMES])
-            yield from _unknown("name in the signature", rule.signature, [*captures, *_TITLE_NAMES])
-            yield from _unknown("way to count", [rule.count], ["once", "events", *captures])
+            names = [*captures, *_TITLE_NAMES]
+            titles = {title: "variants" for variant in rule.variants.values() for title in variant.title}
+            for title, key in (titles | dict.fromkeys(rule.title, "title")).items():
+                problems[key] += _unknown("name in the title", title_pieces(title)[1::2], names)
+            problems["signature"] += _unknown("name in the signature", rule.signature, names)
+            problems["count"] += _unknown("way to count", [rule.count], ["once", "events", *captures])
+        return problems
 
-    def of_match(self, match: Match) -> Iterator[str]:
-        source = match.source
-        yield from _unknown("category", [match.outcome.category], self._ruleset.categories)
+    def of_match(self, match: Match, owner: Declared | None) -> dict[str, list[str]]:
+        problems: dict[str, list[str]] = defaultdict(list)
+        source, ruleset = match.source, self._ruleset
+        problems["category"] += _unknown("category", [match.outcome.category], ruleset.categories)
+        problems["variant"] += _unknown(
+            "variant", [match.outcome.variant], owner.variants if isinstance(owner, Rule) else ()
+        )
         if isinstance(source, LineTest):
-            yield from _unknown("carrier", source.carriers, self._ruleset.carriers)
+            problems["in"] += _unknown("carrier", source.carriers, ruleset.carriers)
         elif isinstance(source, Reference):
-            yield from _unknown(
-                source.kind, source.ids, self._ruleset.rules if source.kind == "rule" else self._ruleset.marks
+            problems[source.kind] += _unknown(
+                source.kind, source.ids, ruleset.rules if source.kind == "rule" else ruleset.marks
             )
         elif isinstance(source, Query):
-            yield from _unknown("rule or mark", source.given, self._ruleset.declared)
+            problems["given"] += _unknown("rule or mark", source.given, ruleset.declared)
         columns = EVENT_COLUMNS if isinstance(source, LineTest) else _LINE_COLUMNS
-        yield from _expression("where", match.where, match.types, self._own_captures(match), columns)
+        if match.where:
+            problems["where"] += _expression("where", match.where, match.types, self._own_captures(match), columns)
         for condition in match.conditions:
-            yield from self._parts(match, condition.window.same)
-            yield from self._parts(condition.match, condition.window.same)
-            types = {**condition.match.types, **match.types}
-            ours, theirs = self._captures(match), self._captures(condition.match)
-            captures = None if ours is None or theirs is None else ours + theirs
-            yield from _expression("having", condition.having, types, captures, (*_LINE_COLUMNS, "elapsed"))
+            problems[condition.kind] += self._of_condition(match, condition)
         if match.threshold:
-            yield from self._parts(match, (*match.threshold.window.same, match.threshold.distinct))
+            problems["threshold"] += self._parts(match, (*match.threshold.window.same, match.threshold.distinct))
+        return problems
+
+    def _of_condition(self, match: Match, condition: Condition) -> Iterator[str]:
+        yield from self._parts(match, condition.window.same)
+        yield from self._parts(condition.match, condition.window.same)
+        if condition.having:
+            types = {**condition.match.types, **match.types}
+            captures = _together([self._captures(match), self._captures(condition.match)])
+            yield from _expression("having", condition.having, types, captures, (*_LINE_COLUMNS, "elapsed"))
 
     def _parts(self, match: Match, parts: Iterable[str | None], *also: str) -> Iterator[str]:
         if (captures := self._captures(match)) is not None:
@@ -131,6 +156,8 @@ class _Checker:
         source = match.source
         if isinstance(source, Query):
             return None
+        if isinstance(source, Reference) and any(name in self._circular for name in source.ids):
+            return None
         own = list(match.fields)
         if isinstance(source, Alternatives):
             inner = list(source.matches)
@@ -139,8 +166,14 @@ class _Checker:
         else:
             own += group_names((source.pattern, *source.extract))
             carriers = [self._ruleset.carriers[name] for name in source.carriers if name in self._ruleset.carriers]
-            inner = [leaf for carrier in carriers for leaf in carrier.leaves() if leaf is not match]
+            leaves = (leaf for carrier in carriers for leaf in carrier.leaves())
+            inner = [leaf for leaf in leaves if isinstance(leaf.source, LineTest) and not leaf.source.carriers]
         return _together([own, *map(self._captures, inner)])
+
+
+def _tests_one_line(match: Match) -> bool:
+    plain = isinstance(match.source, LineTest) or (isinstance(match.source, Alternatives) and not match.where)
+    return plain and not match.conditions and not match.threshold
 
 
 def _together(groups: list[list[str] | None]) -> list[str] | None:
@@ -148,10 +181,8 @@ def _together(groups: list[list[str] | None]) -> list[str] | None:
 
 
 def _expression(
-    key: str, text: str | None, types: Mapping[str, str], captures: list[str] | None, columns: Collection[str]
+    key: str, text: str, types: Mapping[str, str], captures: list[str] | None, columns: Collection[str]
 ) -> Iterator[str]:
-    if text is None:
-        return
     try:
         expression = pl.sql_expr(text)
         names = expression.meta.root_names()

@@ -81,6 +81,7 @@ def read_rule(name: str, section: Section, pack: str, program: str | None) -> Ru
         never_root=section["never_root"].flag(),
         lasting=section["lasting"].flag(),
         examples=_examples(section["examples"]),
+        key_origins=section.key_origins,
         **entry._asdict(),
     )
 
@@ -93,6 +94,7 @@ def read_mark(name: str, section: Section, terms: str) -> Mark:
         match=MatchReader(terms).of_owner(section),
         restart=section["restart"].flag(),
         examples=_examples(section["examples"]),
+        key_origins=section.key_origins,
     )
 
 
@@ -105,6 +107,7 @@ def read_benign(name: str, section: Section) -> Benign:
         why=_prose(section["why"]),
         supersedes=tuple(_supersedes(section["supersedes"])),
         examples=_examples(section["examples"]),
+        key_origins=section.key_origins,
     )
 
 
@@ -201,6 +204,9 @@ def _examples(value: Value) -> tuple[Example, ...]:
 def _example(value: Value, fires: bool, columns: dict[str, str]) -> Example:
     if not value.is_mapping:
         return Example(value.origin, fires, value.text() or "", columns, {}, {})
+    if value.entries().keys().isdisjoint(EXAMPLE_KEYS):
+        value.report('an example needs "log". If this is a log line, put it in quotes.')
+        return Example(value.origin, fires, "", columns, {}, {})
     section = value.section(EXAMPLE_KEYS)
     expect = {
         name: {field: text.text() for field, text in expected.entries().items()}

@@ -173,6 +173,11 @@ class Section:
     def __contains__(self, key: str) -> bool:
         return key in self.entries
 
+    @property
+    def key_origins(self) -> dict[str, Origin]:
+        """Where each key stands, for the checks that a user's file gets."""
+        return {} if self.value.document.shipped else {key: value.origin for key, value in self.entries.items()}
+
     def required(self, key: str, example: str) -> Value:
         if not self[key] and self.value.is_mapping:
             self.value.report(f'"{key}" is missing. Add one, such as {key}: {example}')

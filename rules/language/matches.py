@@ -76,7 +76,8 @@ class MatchReader:
         matches = owner.required("match", "{contains: some text}")
         source = self.alternatives(matches, _Inherited(extract=snippets.regexes(owner["extract"])))
         conditions, threshold = self._across_lines(owner)
-        return Match(next(self._terms), matches.origin, source, conditions=conditions, threshold=threshold)
+        match = Match(next(self._terms), matches.origin, source, conditions=conditions, threshold=threshold)
+        return match._replace(key_origins=owner.key_origins)
 
     def of_carrier(self, value: Value) -> Match:
         match = Match(next(self._terms), value.origin, self.alternatives(value, _Inherited()))
@@ -113,6 +114,7 @@ class MatchReader:
             conditions=conditions,
             threshold=threshold,
             outcome=own.outcome,
+            key_origins=section.key_origins,
         )
 
     def _source(self, section: Section, own: _Inherited) -> LineTest | Reference | Query | Alternatives:
@@ -187,11 +189,9 @@ def _line_test(section: Section, extract: tuple[str, ...]) -> LineTest:
         columns={column: tuple(item.text() for item in value.items()) or (None,) for column, value in tested.items()},
         extract=extract,
     )
-    if "" in test.contains:
+    if "contains" in section and ("" in test.contains or not any(section["contains"].items())):
         section["contains"].complain("is empty, so every line would match.")
-    says_nothing = not (test.contains or test.pattern or test.carriers or test.columns or section["where"])
-    if says_nothing and section.entries.keys() <= STEP_KEYS and "contains" not in section and section.value.is_mapping:
+    is_misspelt = not (section.value.is_mapping and section.entries.keys() <= STEP_KEYS)
+    if not is_misspelt and not ("contains" in section or test.pattern or test.carriers or tested or section["where"]):
         section.value.report('this match would take every line. Add "contains" with some text of the line.')
-    elif says_nothing and "contains" in section and not any(section["contains"].items()):
-        section["contains"].complain("is empty, so every line would match.")
     return test
