@@ -116,6 +116,8 @@ class Calendar:
     def __init__(self, dating: Dating, state: State | None) -> None:
         self._dating = dating
         self._at = _Position(**state) if state else _Position(dating.opening)
+        self._complete: dict[str, int] = {}
+        """Where hours that leave nothing open start. Two programs' spellings may take turns line by line."""
 
     @property
     def state(self) -> State:
@@ -158,7 +160,9 @@ class Calendar:
             offset = offset if shown is None else shown
         if opens or offset != at.offset:
             at.offset = offset
-            at.start = self._start_of(hour, within, at.start + before)
+            at.start = self._complete.get(text) or self._start_of(hour, within, at.start + before)
+            if hour.year and hour.zone and (hour.zone == "Z" or not hour.zone.isalpha()):
+                self._complete[text] = at.start
             at.hour = text
         return at.start
 

@@ -2,7 +2,7 @@
 
 from calendar import isleap
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime, tzinfo
 from itertools import pairwise
 
 import polars as pl
@@ -71,7 +71,7 @@ def settle_dating(head: pl.DataFrame, clock: Clock) -> Dating | None:
         instant = earlier.instant(zone, instant, forward=newest_first, leeway=leeway_between(later.hour, earlier.hour))
 
     opening = to_moment(instant)
-    notes = [*_zone_notes(stamps, zone, opening), *_order_notes(head)]
+    notes = [*_zone_notes(stamps, clock.zone, zone, opening), *_order_notes(head)]
     if guessed or (clock.year and not any(stamp.hour.month_day for stamp in stamps)):
         notes.insert(0, _date_note(stamps[0].hour, opening.astimezone(zone)))
     if shown and not clock.zone and offset_at(shown, opening) == offset_at(None, opening):
@@ -159,18 +159,15 @@ def _date_note(first: Hour, opening: datetime) -> str:
     return f"Its stamps have no date, so {opening:%Y-%m-%d} was assumed. Set the year with --year."
 
 
-def _zone_notes(stamps: list[_Stamp], zone: tzinfo | None, opening: datetime) -> list[str]:
+def _zone_notes(stamps: list[_Stamp], given: tzinfo | None, zone: tzinfo | None, opening: datetime) -> list[str]:
     notes = []
     for spelling, hour in {stamp.hour.zone: stamp.hour for stamp in stamps}.items():
-        if spelling is None:
-            if zone is None:
-                name = opening.astimezone().tzname()
-                notes.append(f"Its stamps have no zone, so this machine's ({name}) was assumed. Set it with --tz.")
-            continue
         wall = _wall(hour, opening)
-        named = meanings(spelling, wall, None if zone is None or zone.tzname(None) else zone)
-        if len(named) != 1:
-            taken = wall.replace(tzinfo=named[0] if named else zone).astimezone(named[0] if named else zone or UTC)
+        if spelling is None and zone is None:
+            name = opening.astimezone().tzname()
+            notes.append(f"Its stamps have no zone, so this machine's ({name}) was assumed. Set it with --tz.")
+        elif spelling and len(named := meanings(spelling, wall, given)) != 1:
+            taken = opening.astimezone(named[0] if named else zone)
             notes.append(f"The zone {spelling} is not certain, so {taken:%z} was assumed. Set it with --tz.")
     return notes
 

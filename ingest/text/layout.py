@@ -91,7 +91,8 @@ def _with_stamps(lines: pl.DataFrame, records: Records, status: bool, *, stamped
     lines = lines.with_columns(stamp=leading_stamp(text) if stamped else nothing)
     lines = lines.with_columns(leads=stamp.is_not_null())
     if stamped and (records.json or records.led):
-        lines = lines.with_columns(stamp.fill_null(records.stamps(pl.when(stamp.is_null()).then(text))))
+        unstamped = lines.select(pl.when(stamp.is_null()).then(text)).to_series()
+        lines = lines.with_columns(stamp.fill_null(records.stamps(unstamped)))
     lines = with_times(lines).with_columns(pl.col("leads") & stamp.is_not_null())
     lines = with_status(lines) if status else lines.with_columns(header=pl.lit(None, pl.UInt32), header_unit=nothing)
     if stamped and lines["stamp"].has_nulls():

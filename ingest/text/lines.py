@@ -25,7 +25,7 @@ def read_lines(chunk: bytes) -> pl.DataFrame:
         schema={"text": pl.String},
     )
     text = pl.col("text").fill_null("")
-    if b"\x1b" in chunk or (b"#" in chunk and b"#033[" in chunk):
+    if b"\x1b" in chunk or (b"#" in chunk and lines["text"].str.contains("#033[", literal=True).any()):
         text = text.str.replace_all(_COLOUR, "")
     if b"\r" in chunk:
         text = text.str.strip_chars_end("\r")

@@ -22,7 +22,10 @@ _SURELY_A_CONTAINER = r"^(?:(?:[0-9]+\|[\w.-]+ +|[a-z0-9]+[-_.][\w.@-]+ +|[a-z0-
 _CONTAINER_NAME = r"^(?:\[pod/[^/]+/|[0-9]+\|)?([\w.-]+)"
 _DOCKER_RECORD = '{"log":"'
 _NUMBERED = re.compile(r" *\d+ +")
+_TAGGED = re.compile(r"\s*\[[a-z/-]+\] ")
 _TITLE_LINES = 3
+_OPENING_LINES = 20
+_DEEPEST_TRIM = 8
 _SAMPLE_LINES = 300
 _SAMPLE_CHARACTERS = 200
 
@@ -122,8 +125,14 @@ def _common_indent(sample: list[str]) -> int:
     """The indentation of the block as a whole, which a title or a prompt above it need not share."""
     if 2 * sum(line.startswith((" ", "\t")) for line in sample) < sum(map(bool, sample)) - _TITLE_LINES:
         return 0
-    block = [line for line in sample if opens_with_stamp(line)]
-    if not block or not any(map(opens_with_stamp, [line for line in sample if line.strip()][:20])):
-        titled = len(sample) > 2 and not sample[1].strip() and not sample[0].startswith((" ", "\t"))
-        block = [line for line in sample[titled:] if line.strip() and not re.match(PROMPT, line)]
-    return min((len(line) - len(line.lstrip(" \t")) for line in block), default=0)
+    filled = [line for line in sample if line.strip() and not re.match(PROMPT, line)]
+    if openers := [line for line in filled[:_OPENING_LINES] if opens_with_stamp(line) or _TAGGED.match(line)]:
+        # Copying often trims the first line alone.
+        trimmed = len(openers) > 1 and _indent(openers[1]) <= _DEEPEST_TRIM
+        return min(map(_indent, openers[trimmed:]))
+    titled = len(sample) > 2 and sample[0] in filled and not _indent(sample[0]) and not sample[1].strip()
+    return min(map(_indent, filled[titled:]), default=0)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t"))

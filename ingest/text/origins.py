@@ -30,7 +30,8 @@ def _from_the_form(entries: pl.DataFrame, layout: Layout) -> pl.DataFrame:
     if layout.kernel_stamps:
         name = name.fill_null(pl.when(stamp.str.contains(DMESG)).then(pl.lit("kernel")))
     if layout.records.host_key:
-        columns["host"] = pl.col("host").fill_null(layout.records.hosts(pl.when(~pl.col("leads")).then("message")))
+        records = entries.select(pl.when(~pl.col("leads")).then("message")).to_series()
+        columns["host"] = pl.col("host").fill_null(layout.records.hosts(records))
     if layout.priorities:
         columns["priority"] = stamp.str.extract("^<([0-9]+)>").cast(pl.Int16) % 8
     if layout.status:

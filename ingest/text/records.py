@@ -8,7 +8,8 @@ import polars as pl
 
 from .stamps import DATED
 
-_TIME_KEYS = ("time", "ts", "timestamp", "@timestamp", "date", "datetime", "asctime", "@t", "t")
+_TIME_KEY = '"(?:time|ts|timestamp|@timestamp|date|datetime|asctime|@t|t)": ?'
+_TIME_VALUE = '(?:"[^"]*[0-9]:[0-9][^"]*"|"?1[0-9.]{9,})'
 _HOST_KEYS = ("hostname", "host")
 _TIME = rf"(?:{DATED}|1[0-9]{{9}}(?:[0-9]{{3}}){{0,3}}(?:\.[0-9]+)?)"
 _STRING = r'"(?:[^"\\]|\\.)*"'
@@ -29,25 +30,19 @@ class Records:
     led: bool = False
     """Whether some lines have a level or a key before their stamp."""
 
-    def stamps(self, loose: pl.Expr) -> pl.Expr:
-        found = [pl.lit(None, pl.String)]
+    def stamps(self, lines: pl.Series) -> pl.Series:
+        found = lines.clear(len(lines))
         if self.json:
-            found.append(_top_level(loose, _TIME_KEYS))
-            # tslog writes its date first and `time` last, so a line that was cut short still has this one.
-            found.append(_after(loose, r'^ {0,8}\{.*"_meta":\{.*?"date":"'))
+            found = _top_level(lines, _TIME_KEY, _TIME_VALUE)
+            # tslog writes this date before its `time`, so a line that was cut short may still have it.
+            found = _or_else(found, lines, r'^ {0,8}\{.*"_meta":\{.*?"date":"([^"]+)"', 1)
         if self.led:
-            found.append(_after(loose, _LEAD))
-        return pl.coalesce(value.str.extract(f"^{_TIME}", 0) for value in found)
+            found = _or_else(found, lines, f"{_LEAD}(.{{0,50}})", 1)
+        return found.str.extract(f"^{_TIME}", 0)
 
-    def hosts(self, loose: pl.Expr) -> pl.Expr:
-        if self.host_key is None:
-            return pl.lit(None, pl.String)
-        return (
-            _top_level(loose, (self.host_key,))
-            .str.extract(r'^[\w.-]+"', 0)
-            .str.strip_suffix('"')
-            .replace("unknown", None)
-        )
+    def hosts(self, lines: pl.Series) -> pl.Series:
+        hosts = _top_level(lines, f'"{self.host_key}": ?', '"[A-Za-z0-9_.-]+"')
+        return hosts.str.strip_suffix('"').replace("unknown", None)
 
 
 def find_records(head: pl.Series) -> Records:
@@ -71,14 +66,22 @@ def _host_key(lines: list[str]) -> str | None:
     return None
 
 
-def _top_level(line: pl.Expr, keys: tuple[str, ...]) -> pl.Expr:
-    """The line from the value of one of the object's own keys on. Unlike a parser, this reads a cut line too."""
+def _top_level(lines: pl.Series, key: str, value: str) -> pl.Series:
+    """The value of a key of the outermost object. Unlike a parser, this reads a line that was cut short too."""
     member = rf'[^{{}}"]|{_STRING}'
     inside = member
     for _ in range(_DEEPEST):
         inside = rf"{member}|\{{(?:{inside})*\}}"
-    return _after(line, rf'^ {{0,8}}\{{(?:{inside})*?"(?:{"|".join(keys)})": ?"?')
+    # Most often no brace lies between the key and one end of the line, and the rest need not be read.
+    found = lines.str.extract(rf"^ {{0,8}}\{{[^{{]*?{key}{value}", 0)
+    found = _or_else(found, lines, rf"{key}{value}[^{{}}]*\}}$", 0)
+    found = _or_else(found, lines, rf"^ {{0,8}}\{{(?:{inside})*?{key}{value}", 0)
+    pair = _or_else(found.str.extract(f"{key}{value}$", 0), found, f"^{key}{value}", 0)
+    return pair.str.strip_prefix(pair.str.extract(f'^{key}"?', 0))
 
 
-def _after(line: pl.Expr, pattern: str) -> pl.Expr:
-    return line.str.strip_prefix(line.str.extract(pattern, 0))
+def _or_else(found: pl.Series, lines: pl.Series, pattern: str, group: int) -> pl.Series:
+    missing = found.is_null() & lines.is_not_null()
+    if not missing.any():
+        return found
+    return found.fill_null(pl.select(pl.when(missing).then(lines).str.extract(pattern, group)).to_series())

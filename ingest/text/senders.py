@@ -18,14 +18,16 @@ _NAME = r"[A-Za-z0-9_(/.][^ :\[]*"
 _ANY_NAME = rf"(?:[^ ]*|(?:[^ ]*[^ :] ){{1,3}}[^ ]+{_PID})"
 _MANAGER = rf"(?:systemd[a-z-]*|\([a-z-]+\)){_PID}"
 # A small number in brackets is more often an index, as in `bindings[0]: Invalid input`.
-_SURE = rf"{_MANAGER}|systemd|kernel|{_NAME}\[[1-9][0-9]{{2,9}}\]"
+_PROCESS = rf"{_MANAGER}|{_NAME}\[[1-9][0-9]{{2,9}}\]"
+_SURE = f"{_PROCESS}|systemd|kernel"
 _END = ":(?: |$)"
 _RFC_5424 = r"^[^ ]+ [^ ]+ [^ ]+ [^ ]+ (?:- \ufeff?|-$)?"
 _CONTAINER_STREAM = "std(?:out|err) [FP](?: |$)"
 _KERNEL_ON_A_PROCESS = r"^[^:]*\[[0-9]+\]: (?:segfault at|unhandled |potentially unexpected)"
 _LEVELS = {"trace", "debug", "info", "notice", "warn", "warning", "err", "error", "fatal", "critical"}
 _SYSLOG_STAMP = re.compile(r" *(?:<\d+>)?\S+ +\d\d? \d\d:\d\d:\d\d(?:\.\d+)? $|\S+ [\d-]{10} [\d:]{8} \S+ $")
-_SAMPLE_LINES = 400
+_NEARLY_ALL = 0.98
+_SAMPLE_LINES = 4000
 _SAMPLE_CHARACTERS = 160
 
 
@@ -44,12 +46,13 @@ class Senders:
     def split(self, lines: pl.DataFrame) -> pl.DataFrame:
         """Move the sender out of `message`, into `host`, `identifier`, `pid` and `unit`. `sender` is its text."""
         message, stamped = pl.col("message"), pl.col("leads")
-        if not (self.on_every_line and self.hosts):
-            message = pl.when(~message.str.contains(_KERNEL_ON_A_PROCESS)).then(message)
         sender = pl.when(stamped).then(message).str.extract(self._after_a_stamp(), 0)
         if not lines["leads"].all():
             sender = sender.fill_null(pl.when(~stamped).then(message).str.extract(self._anywhere(), 0))
         lines = lines.with_columns(sender=sender)
+        if not (self.on_every_line and self.hosts):
+            is_kernels = pl.when(pl.col("sender").is_not_null()).then(message).str.contains(_KERNEL_ON_A_PROCESS)
+            lines = lines.with_columns(sender=pl.when(~is_kernels).then("sender"))
         senders = self._read(lines["sender"].unique().drop_nulls())
         rows = lines["sender"].cast(pl.Enum(senders["sender"])).to_physical().cast(pl.UInt32)
         lines = lines.with_columns(pl.col("message").str.strip_prefix(pl.col("sender").fill_null("")))
@@ -68,7 +71,7 @@ class Senders:
         if not self.hosts:
             return f"^{_ANY_NAME}{_END}" if self.on_every_line else f"^(?:(?:{_SURE}){_END}|{_CONTAINER_STREAM})"
         host = _HOST if self.on_every_line else self._known_host()
-        return f"^(?:(?:{host} {_ANY_NAME}|{_HOST} {_MANAGER}|{_SURE}){_END}|{self._known_host()} )"
+        return f"^(?:(?:{host} {_ANY_NAME}|{_HOST} (?:{_PROCESS}|kernel)|{_SURE}){_END}|{self._known_host()} )"
 
     def _read(self, senders: pl.Series) -> pl.DataFrame:
         """A row for each distinct sender."""
@@ -103,17 +106,17 @@ def find_senders(head: pl.DataFrame) -> Senders:
     stamped = [(stamp, text) for stamp, text in lines if stamp]
     if stamped and all(re.match(r" *<\d+>1 ", stamp) for stamp, _ in stamped):
         return Senders(on_every_line=True, rfc_5424=True)
-    texts = [text for _, text in stamped]
+    stamps, texts = {stamp for stamp, _ in stamped}, [text for _, text in stamped]
     units = _count(rf"(?:{_HOST} )?(?:\S+/)?{UNIT_NAME}{_PID}{_END}", texts)
     names_units = units > 0 and 2 * units > _count(rf"(?:{_HOST} )?\S+{_PID}{_END}", texts)
     hosts = _hosts(lines)
     if hosts:
-        prefix = re.compile(rf"({_HOST}) {_ANY_NAME}{_END}")
+        fitting = _count(f"{_HOST} {_ANY_NAME}{_END}", texts) >= _NEARLY_ALL * len(texts)
         usual = 2 * sum(text.partition(" ")[0] in hosts for text in texts) > len(texts)
         # A month's name may vary in length, but a stamp of another kind opens a line of another form.
-        alike = len({re.sub(r"[\w .]", "", stamp) for stamp, _ in stamped}) == 1
-        return Senders(hosts, usual and alike and all(map(prefix.match, texts)), names_units=names_units)
-    by_syslog = all(_SYSLOG_STAMP.match(stamp) for stamp, _ in stamped)
+        alike = len({re.sub(r"[\w .]", "", stamp) for stamp in stamps}) == 1
+        return Senders(hosts, usual and alike and fitting, names_units=names_units)
+    by_syslog = all(map(_SYSLOG_STAMP.match, stamps))
     sure = _count(rf"(?:{_SURE}|{_NAME}{_PID}){_END}" if by_syslog else f"(?:{_SURE}){_END}", texts)
     on_every_line = 2 * sure > len(texts) and _count(_ANY_NAME + _END, texts) == len(texts)
     return Senders((), on_every_line, names_units=names_units)
@@ -132,7 +135,7 @@ def _hosts(lines: list[tuple[str | None, str]]) -> tuple[str, ...]:
     likely: Counter[str] = Counter()
     for stamp, text in lines:
         found = prefix.match(text)
-        if not found or found[1].lower() in _LEVELS:
+        if not found or found[1] in hosts or found[1].lower() in _LEVELS:
             continue
         host, name, pid = found.groups()
         by_syslog = bool(stamp and _SYSLOG_STAMP.match(stamp))

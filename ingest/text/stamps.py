@@ -41,11 +41,13 @@ DATED = "|".join(
 )
 # Any other stamp with nothing after it may have been cut before its end.
 _ALONE = rf"(?:{_DATE}T{_CLOCK}{_ZONE}|{_CLOCK})$"
-_WALL = rf"\[?(?:{DATED}|{_CLOCK}{_ZONE}?)(?:\]:? ?|:?[ \t](?:\| )?)|{_ALONE}"
+_WALL = rf"{_ALONE}|\[?(?:{DATED}|{_CLOCK}{_ZONE}?)(?:\]:? ?|:?[ \t](?:\| )?)"
 _MONOTONIC = r"\[ *[0-9]{1,10}\.[0-9]{3,9}(?: +<[ 0-9.*]+>| +)?\](?:\[ *[TC][0-9]+\])? ?"
+_RELATIVE = r"\[(?:[A-Z][a-z]{2}[ 0-9][0-9] [0-2][0-9]:[0-5][0-9]| *\+[0-9]+\.[0-9]{6})\]"
+"""dmesg -H: the minute when it changes, else the time since the line above."""
 _UNIX = r"1[0-9]{9}\.[0-9]{6} "
 # A stamp that is indented further is quoted in the entry above.
-_STAMP = rf"^[ \t]{{0,8}}(?:<[0-9]{{1,3}}>(?:1 )?)?(?:{_WALL}|{_MONOTONIC}|{_UNIX})"
+_STAMP = rf"^[ \t]{{0,8}}(?:<[0-9]{{1,3}}>(?:1 )?)?(?:{_WALL}|{_MONOTONIC}|{_RELATIVE} ?|{_UNIX})"
 
 _MASKED = "[0-9xXHMSDYTZ:.,/+*?…-]"
 _SPOILT = (
@@ -57,9 +59,10 @@ _SPOILT = (
 DMESG = (
     r"^\s*(?:<[0-9]+>)?(?:\[ *[0-9]+\.[0-9]"
     r"|\[[^ 0-9]+ +[^ ]+ +[0-9]+ [0-9:]{8} [0-9]{4}\]"
+    rf"|{_RELATIVE}"
     r"|[0-9-]{10}T[0-9:]{8},[0-9]{6}[+-])"
 )
-"""The stamps of dmesg: plain, -T and --time-format iso."""
+"""The stamps of dmesg: plain, -T, -H and --time-format iso."""
 
 _OF_ANOTHER = rf"{DMESG}|\.[0-9]{{9}}Z $"
 """Put there by dmesg or by `docker logs -t`, before every line alike."""
@@ -70,9 +73,10 @@ _DATE_PARTS = (
     r"(?P<day>\d+)\.(?P<month>\d+)\.(?P<year>\d{4})",
     r"(?P<month>\d+)/(?P<day>\d+)/(?P<year>\d{4})",
     r"(?P<day>\d+)[ -](?P<month>[^ -]+)[ -](?P<year>\d{4}) $",
-    r"(?P<month>[^\s\[>]+) +(?P<day>\d\d?)(?:,? (?P<year>\d{4}))?,? $",
+    r"(?P<month>[^\s\[>]*[^\s\d\[>]) *(?P<day>\d\d?)(?:,? (?P<year>\d{4}))?,? $",
 )
 _AFTER_CLOCK = re.compile(r"(?:\s?(?P<half>[AP]M))?(?: ?(?P<zone>[A-Z]+|[+-]\d\d(?::?\d\d)?))?(?: (?P<year>\d{4}))?")
+_OF_SECONDS = "0123456789.,x"
 _LEAP_YEAR = 2000
 
 
@@ -138,7 +142,7 @@ def with_times(lines: pl.DataFrame) -> pl.DataFrame:
         return with_times(lines.drop("hour", "within"))
     if lines["hour"].null_count() == lines["stamp"].null_count():
         return lines.with_columns(epoch=pl.lit(None, pl.Int64), monotonic=pl.lit(None, pl.Int64))
-    counter = pl.when(pl.col("hour").is_null()).then("stamp")
+    counter = pl.when(pl.col("hour").is_null() & ~pl.col("stamp").str.contains("+", literal=True)).then("stamp")
     since_boot = counter.str.contains("[", literal=True)
     number = counter.str.extract(r"[0-9]+\.[0-9]+|[0-9]{10,}", 0).cast(pl.Float64)
     # Seconds, milliseconds, microseconds or nanoseconds: only one of them gives a date in our time.
@@ -157,24 +161,36 @@ def with_own_stamps(entries: pl.DataFrame) -> pl.DataFrame:
     stamp, message = pl.col("stamp"), pl.col("message")
     own = pl.when(pl.col("leads") & pl.col("sender").is_null() & pl.col("hour").is_not_null()).then(stamp)
     entries = entries.with_columns(
-        own=pl.when(~own.str.contains(_OF_ANOTHER) & ~message.str.contains(_USUAL)).then(own)
+        own=pl.when(
+            ~own.str.contains(_OF_ANOTHER) & ~pl.when(own.is_not_null()).then(message).str.contains(_USUAL)
+        ).then(own)
     )
+    if entries["own"].count() == 0:
+        return entries
     own = pl.col("own")
     clock = pl.when(~own.str.contains(f"{_USUAL}$")).then(own).str.extract("[0-9]+:[0-9]{2}(?::[0-9]{2})?", 0)
-    respelled = clock.str.replace("^[0-9]:", "0${0}").str.pad_end(6, ":").str.pad_end(8, "0") + " "
+    respelled = clock.str.replace("^[0-9]:", "0${0}").str.replace("^..:..$", "${0}:00") + " "
     return entries.with_columns(message=pl.coalesce(respelled, own, pl.lit("")) + message)
 
 
 def _split_clocks(stamps: pl.Series) -> pl.DataFrame:
     parts = stamps.str.splitn(":", 3).struct.rename_fields(["before", "minute", "rest"]).struct.unnest()
-    if parts["rest"].count() < parts["minute"].count() or (parts["minute"].str.len_bytes() > 2).any():
-        return _split_clocks(stamps.str.replace("^([^:]*:[0-9]{2})([^:]|$)", "${1}:00${2}"))
-    parts = parts.with_columns(after=pl.col("rest").str.strip_chars_start("0123456789.,x"))
-    written = parts["rest"].str.strip_suffix(parts["after"])
-    seconds = written.cast(pl.Float64, strict=False)
-    if seconds.null_count() > written.null_count():
-        seconds = written.str.replace(",", ".", literal=True).str.replace_all("x", "0", literal=True).cast(pl.Float64)
+    lacks_seconds = (pl.col("minute").str.len_bytes() > 2) | (pl.col("rest").fill_null("") < "0")
+    if parts.select((lacks_seconds & pl.col("minute").is_not_null()).any()).item():
+        return _split_clocks(stamps.str.replace("^([^:]*:[0-9]{2})(:?(?:[^:0-9]|$))", "${1}:00${2}"))
+    seconds, after = _split_seconds(parts["rest"])
     return parts.select(
-        hour=pl.concat_str("before", "after", separator=":"),
+        hour=pl.when(pl.col("minute").is_not_null()).then(pl.col("before") + (":" + after)),
         within=pl.col("minute").cast(pl.Int64) * (60 * SECOND) + (pl.lit(seconds) * SECOND + 0.5).cast(pl.Int64),
     )
+
+
+def _split_seconds(rests: pl.Series) -> tuple[pl.Series, pl.Expr]:
+    """The seconds, and what follows them. In a uniform file that is the same on every line."""
+    usual = str(rests.drop_nulls().first() or "").lstrip(_OF_SECONDS)
+    seconds = rests.str.strip_suffix(usual).cast(pl.Float64, strict=False)
+    if seconds.count() == rests.str.ends_with(usual).sum() == rests.count():
+        return seconds, pl.lit(usual)
+    after = rests.str.strip_chars_start(_OF_SECONDS)
+    written = rests.str.strip_suffix(after).str.replace_many({",": ".", "x": "0"})
+    return written.cast(pl.Float64), pl.lit(after)

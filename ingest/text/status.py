@@ -11,6 +11,8 @@ _FIELD = (
     r"|Active: (?:active|inactive|failed|activating|deactivating|reloading)"
     r"|Process: [0-9]+ Exec|Main PID: [0-9]+)"
 )
+_GOES_ON = r"^(?:\s|[├└│|`]|[A-Z][A-Za-z -]{1,12}: )"
+_NARROWEST_WRAP = 70
 
 
 def has_status(head: pl.Series) -> bool:
@@ -22,7 +24,8 @@ def with_status(lines: pl.DataFrame) -> pl.DataFrame:
     text = pl.when(pl.col("stamp").is_null()).then("text")
     lines = lines.with_columns(header_unit=text.str.extract(_TITLE))
     titled = pl.col("header_unit").is_not_null()
-    ends = text.is_null() | (text.str.strip_chars() == "")
+    wrapped = pl.col("text").shift(fill_value="").str.len_chars() >= _NARROWEST_WRAP
+    ends = text.is_null() | (text.str.strip_chars() == "") | ~(text.str.contains(_GOES_ON) | wrapped)
     inside = pl.when(titled | text.str.contains(_FIELD)).then(True).when(ends).then(False).forward_fill()
     lines = lines.with_columns(inside=inside.fill_null(False))
     opens = titled | ~pl.col("inside").shift(fill_value=False)

@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
+from itertools import product
 from zoneinfo import ZoneInfo, available_timezones
 
 _OFFSET = re.compile(r"([+-])(\d\d):?(\d\d)?")
@@ -24,11 +25,12 @@ def meanings(spelling: str, wall: datetime, usual: tzinfo | None) -> list[tzinfo
     if offset := _OFFSET.fullmatch(spelling):
         seconds = int(offset[2]) * 3600 + int(offset[3] or 0) * 60
         return [fixed(-seconds if offset[1] == "-" else seconds)]
-    for fold in (0, 1):
-        moment = wall.replace(tzinfo=usual, fold=fold).astimezone(usual)
+    for zone, fold in product((usual, None), (0, 1)):
+        moment = wall.replace(tzinfo=zone, fold=fold).astimezone(zone)
         if moment.tzname() == spelling:
-            return [fixed(offset_at(usual, moment))]
-    return _zones_called(spelling, wall.year)
+            return [fixed(offset_at(zone, moment))]
+    zones = _zones_called(spelling, wall.year)
+    return [zone for zone in zones if usual and zone.utcoffset(None) == usual.utcoffset(wall)] or zones
 
 
 @lru_cache(maxsize=256)

@@ -52,10 +52,26 @@ def test_real_logs_may_be_cut_anywhere(read, path):
     check_any_cuts(read, path.read_bytes(), random.Random(path.name))
 
 
-@pytest.mark.parametrize("seed", range(40))
+def mixture(chance):
+    kinds = chance.sample(PIECES, chance.randint(2, 7))
+    return "".join(chance.choice(kinds).format(m=f"{chance.randrange(60):02}") + "\n" for _ in range(12)).encode()
+
+
+@pytest.mark.parametrize("seed", range(30))
 def test_any_mixture_of_forms_may_be_cut_anywhere(read, seed):
     chance = random.Random(seed)
-    kinds = chance.sample(PIECES, chance.randint(2, 7))
-    text = "".join(chance.choice(kinds).format(m=f"{chance.randrange(60):02}") + "\n" for _ in range(12))
 
-    check_any_cuts(read, text.encode(), chance, zone=chance.choice([None, ZoneInfo("Europe/Berlin")]))
+    check_any_cuts(read, mixture(chance), chance, zone=chance.choice([None, ZoneInfo("Europe/Berlin")]))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_damaged_text_is_read_and_may_be_cut_anywhere(read, seed):
+    chance = random.Random(seed)
+    data = bytearray(mixture(chance))
+    for _ in range(15):
+        start = chance.randrange(len(data))
+        data[start : start + chance.randrange(4)] = chance.choices(
+            b"0169:.,[]<>+-|x \t\r\n\0\x1b\xe2", k=chance.randrange(3)
+        )
+
+    check_any_cuts(read, bytes(data), chance)

@@ -74,6 +74,25 @@ def test_dmesg_with_wall_times_is_the_kernel_too(read, stamp):
     assert (result.senders, result["message"]) == ([(None, "kernel", None)], ["nvme nvme0: I/O 12 QID 3 timeout"])
 
 
+def test_dmesg_for_humans_is_dated_to_the_minute(read):
+    result = read("[May15 10:07] nvme0: timeout\n[  +0.000031] nvme0: reset\n")
+
+    assert (result.times, result["monotonic"]) == (["2026-05-15 10:07:00"] * 2, [None] * 2)
+    assert (result["identifier"], result["message"]) == (["kernel"] * 2, ["nvme0: timeout", "nvme0: reset"])
+
+
+def test_a_host_may_first_appear_long_after_the_head(read):
+    head = "May 15 10:00:00 web1 api[812]: tick\nMay 15 10:00:00 web1 last message repeated 2 times\n" * 4000
+
+    assert read(head + "May 15 10:00:01 db1 postgres[512]: up\n").senders[-1] == ("db1", "postgres", 512)
+
+
+def test_a_status_header_ends_where_other_text_begins(read):
+    result = read("● api.service - Shop API\n   Active: inactive (dead)\n[shop] emptied\n")
+
+    assert result["identifier"] == ["systemctl", "systemctl", None]
+
+
 def test_a_status_header_is_about_its_unit_at_the_time_of_its_last_change(read):
     result = read(STATUS)
 

@@ -25,6 +25,7 @@ TREATMENTS = {
     "quoted twice": lambda lines: [f"> > {line}" for line in lines],
     "indented": lambda lines: [f"    {line}" for line in lines],
     "indented far": lambda lines: [" " * 20 + line for line in lines],
+    "indented but for the first line": lambda lines: [lines[0], *(f"  {line}" for line in lines[1:])],
     "tabbed": lambda lines: [f"\t{line}" for line in lines],
     "fenced": lambda lines: ["```console", *lines, "```"],
     "fenced and quoted": lambda lines: [f"> {line}" for line in ["```", *lines, "```"]],
