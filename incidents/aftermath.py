@@ -6,14 +6,12 @@ import polars as pl
 
 from ..rules.model import RuleSet
 from ..store.frames import TIMESTAMP
-from .chronicle import SCHEDULED, SECOND, STARTED, Chronicle, captured
+from .chronicle import PLUGIN_NAME, PLUGINS_LOADED, RESTART_WINDOW, SCHEDULED, SECOND, STARTED, Chronicle, captured
 
 NEARBY_WINDOW = 120 * SECOND
 NEARBY_LIMIT = 5
-RESTART_WINDOW = 300 * SECOND
 
 PLUGIN = "plugin"
-_PLUGINS_LOADED = "plugins-loaded"
 _COLUMN_OF_BASIS = {
     "run": "turn",
     "session": "session",
@@ -48,9 +46,9 @@ def _next_mark(chronicle: Chronicle, mark: str, basis: str, rules: list[str]) ->
     findings = chronicle.findings.lazy().filter(pl.col("rule").is_in(rules)).with_columns(shared=shared)
     marks = chronicle.marks.lazy().filter(mark=mark).with_columns(shared=shared)
     by = ["realm", "shared"]
-    if mark == _PLUGINS_LOADED:
+    if mark == PLUGINS_LOADED:
         # The list mends only the plugins that are on it.
-        marks = marks.with_columns(pl.col("plugins").str.extract_all(r"[^,\s]+").alias(captured(PLUGIN)))
+        marks = marks.with_columns(pl.col("plugins").str.extract_all(PLUGIN_NAME).alias(captured(PLUGIN)))
         marks = marks.explode(captured(PLUGIN))
         by.append(captured(PLUGIN))
     return (
@@ -112,7 +110,7 @@ def count_restarts(members: pl.DataFrame, marks: pl.DataFrame) -> pl.LazyFrame:
 
 
 def find_nearby(members: pl.DataFrame) -> pl.LazyFrame:
-    """For each `group`, the nearest findings of other groups in time order, one of each kind."""
+    """For each `group`, findings of other groups, the nearest first and one of each kind."""
     in_order = (
         members.lazy()
         .select("id", "group", "realm", "at", "clock", pl.col("signature").hash())
@@ -121,7 +119,7 @@ def find_nearby(members: pl.DataFrame) -> pl.LazyFrame:
     pairs = pl.concat(
         in_order.select(
             "group",
-            pl.col("id", "at", "signature").shift(step),
+            pl.col("id", "signature").shift(step),
             gap=(pl.col("clock").shift(step) - pl.col("clock")).abs(),
             steps=abs(step),
             apart=(pl.col("realm").shift(step) == pl.col("realm")) & (pl.col("group").shift(step) != pl.col("group")),
@@ -133,7 +131,6 @@ def find_nearby(members: pl.DataFrame) -> pl.LazyFrame:
         pairs.sort("gap", "steps", "id")
         .unique(["group", "signature"], keep="first", maintain_order=True)
         .filter(pl.int_range(pl.len()).over("group") < NEARBY_LIMIT)
-        .sort("at", "id")
         .group_by("group")
         .agg(nearby="id")
     )

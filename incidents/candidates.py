@@ -60,16 +60,18 @@ def find_candidates(chronicle: Chronicle, ruleset: RuleSet) -> pl.DataFrame:
     )
     ids = ("run_id", "session", "channel")
     found = found.join(findings.select(*ids, cause="id"), on="cause").join(
-        findings.select(*ids, "loops", effect="id"), on="effect", suffix="_effect"
+        findings.select(*ids, "loops", effect="id", effect_at="at"), on="effect", suffix="_effect"
     )
     run, session, channel = ((pl.col(name) != pl.col(f"{name}_effect")).fill_null(False) for name in ids)
     # A rule that names the run falls back on the process only for lack of ids, not against them.
     contradicted = (pl.col("names_run") & run) | ((pl.col("names_run") | pl.col("names_session")) & (session | channel))
+    # What a loop met on its thousandth turn, however sure the link, is not what set it off.
+    delay = pl.col("cause_at") - pl.col("effect_at")
     return (
         found.filter(pl.col("cause") != pl.col("effect"), ~(pl.col("tie").is_in(_LOOSE) & contradicted))
-        .sort("strength", "late", "distance", "cause", "effect")
+        .sort(pl.col("loops") & (delay > 0), "strength", delay > 0, delay.abs(), "cause", "effect")
         .unique(["cause", "effect"], keep="first", maintain_order=True)
-        .select("cause", "effect", "tie", "basis", "inferred", "within", "loops")
+        .select("cause", "effect", "tie", "basis", "inferred", "loops")
         .collect(engine="in-memory")
     )
 
@@ -133,10 +135,10 @@ def _on_one_event(chronicle: Chronicle, ways: pl.LazyFrame) -> pl.LazyFrame:
     rules = chronicle.findings.lazy().select("rule", finding="id")
     lines = chronicle.lines.lazy().filter(pl.col("event_id").is_duplicated()).join(rules, on="finding")
     return (
-        lines.select("event_id", cause="finding", cause_rule="rule")
+        lines.select("event_id", cause_at="at", cause="finding", cause_rule="rule")
         .join(lines.select("event_id", effect="finding", effect_rule="rule"), on="event_id")
         .join(ways, on=["cause_rule", "effect_rule"])
-        .with_columns(inferred=False, late=False, distance=pl.lit(0, pl.Int64))
+        .with_columns(inferred=False)
     )
 
 
@@ -173,7 +175,5 @@ def _by_shared_key(chronicle: Chronicle, ways: pl.DataFrame) -> pl.LazyFrame:
         causes, left_on="at", right_on="cause_at", by=on, strategy="forward", check_sortedness=False
     )
     return pl.concat([before.filter(gap <= pl.col("within")), after.filter(-gap <= pl.col("lag"))]).with_columns(
-        inferred=pl.col("guessed") | pl.col("cause_guessed"),
-        late=pl.col("cause_at") > pl.col("at"),
-        distance=(pl.col("cause_at") - pl.col("at")).abs(),
+        inferred=pl.col("guessed") | pl.col("cause_guessed")
     )

@@ -13,7 +13,10 @@ import polars as pl
 from ..store.frames import Connection, fetch_frame
 
 SECOND = 1_000_000
+RESTART_WINDOW = 300 * SECOND
+"""How far apart a failure and the restart that goes with it may be."""
 SCHEDULED, STARTED, EXITED = "restart-scheduled", "service-started", "service-exited"
+PLUGINS_LOADED, PLUGIN_NAME = "plugins-loaded", r"[^,\s]+"
 
 _REALM = """
     CASE WHEN {0}.host IS NULL OR {0}.ts IS NULL THEN concat({0}.host, '/', l.source_id) ELSE {0}.host END AS realm

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import polars as pl
 
-from .chronicle import Chronicle
+from .chronicle import RESTART_WINDOW, Chronicle
 
 # Ties that put two findings in one run, and the one that only takes them to be.
 _ONE_RUN = {"event": "shown", "run": "shown", "line": "shown", "paste": "assumed"}
@@ -62,22 +62,27 @@ def _second_causes(candidates: pl.DataFrame, best: pl.DataFrame) -> pl.DataFrame
 def _repeats(chronicle: Chronicle, best: pl.DataFrame) -> pl.DataFrame:
     """Links to a loop from every other time that its cause struck, from just before it to just after."""
     findings = chronicle.findings
-    loops = best.filter("loops", pl.col("tie").is_in(["process", "unit", "event", "line"]))
+    loops = best.filter("loops", pl.col("basis").is_in(["event", "process", "unit", "host"]))
     if loops.is_empty():
         return loops
     same = ["realm", "place", "signature"]
-    reach = pl.col("within").clip(upper_bound=pl.duration(hours=1).dt.total_microseconds())
     loops = (
         loops.join(findings.select(*same, cause="id"), on="cause")
-        .join(findings.select("clock", "last_clock", effect="id"), on="effect")
-        .select(*same, "effect", "within", "loops", since=pl.col("clock") - reach, until=pl.col("last_clock") + reach)
+        .join(
+            findings.select(
+                effect="id", since=pl.col("clock") - RESTART_WINDOW, until=pl.col("last_clock") + RESTART_WINDOW
+            ),
+            on="effect",
+        )
+        .drop("cause", "inferred")
         .sort("since", "effect")
     )
+    basis = pl.when(basis="host").then("basis").otherwise(pl.lit("unit"))
     return (
         findings.select(*same, "clock", cause="id", inferred=pl.col("unit_inferred") | ~pl.col("timed"))
         .join_asof(loops, left_on="clock", right_on="since", by=same, check_sortedness=False)
         .filter(pl.col("clock") <= pl.col("until"))
-        .with_columns(tie=pl.lit("unit"), basis=pl.lit("unit"))
+        .with_columns(tie=basis, basis=basis)
         .select(best.columns)
     )
 

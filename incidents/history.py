@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from ..store.frames import Connection, fetch_rows
-from .changes import CHANGES
+from .changes import changes_until
 from .model import Change, Incident, Lookalike, Recurrence
 
 # An upgrade often takes a few restarts and reloads to settle, and is then still what changed.
@@ -32,15 +32,6 @@ _LOOKALIKE = """
     ORDER BY start DESC, id DESC LIMIT 1
 """
 
-_ONSET = f"""
-    {CHANGES}
-    SELECT * FROM changes c
-    WHERE c.host IS NOT DISTINCT FROM $host AND c.unit IS NOT DISTINCT FROM $unit AND c.ts <= $onset
-        AND c.kind != 'plugins'
-    QUALIFY row_number() OVER (PARTITION BY c.kind ORDER BY c.ts DESC, c.event_id DESC) = 1
-    ORDER BY c.ts, c.event_id, c.kind
-"""
-
 
 def recurrence(db: Connection, incident: Incident) -> Recurrence:
     """Over all that the store holds of the incident's host, whatever range is being reported."""
@@ -59,10 +50,9 @@ def _lookalike(db: Connection, this: dict[str, Any]) -> Lookalike | None:
 
 
 def _change_before(db: Connection, incident: Incident, onset: datetime | None) -> Change | None:
-    if onset is None:
+    changes = changes_until(db, incident.host, incident.unit, onset) if onset else []
+    changes = [change for change in changes if change.kind != "plugins"]
+    if not changes or not (last := changes[-1].ts):
         return None
-    rows = fetch_rows(db, _ONSET, {"host": incident.host, "unit": incident.unit, "onset": onset})
-    if not rows:
-        return None
-    settling = (row for row in rows if row["kind"] == "upgrade" and rows[-1]["ts"] - row["ts"] <= SETTLING)
-    return Change(**next(settling, rows[-1]))
+    upgrades = (c for c in reversed(changes) if c.kind == "upgrade" and c.ts and last - c.ts <= SETTLING)
+    return next(upgrades, changes[-1])

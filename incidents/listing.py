@@ -10,10 +10,11 @@ from .model import Fold, Incident, Totals
 _COLUMNS = ", ".join(
     "len(findings) AS size" if field.name == "size" else f'"{field.name}"' for field in fields(Incident)
 )
-# Within one severity: what is still broken, then what had effects, then what hit someone, then the latest.
+# Within one severity: what is current, then what had effects, then what hit someone, then what is still broken.
 _BADNESS = f"""(
-    list_position({list(SEVERITIES)}, severity), status = 'open', len(findings) > 1, len(sessions) + len(channels) > 0,
-    coalesce("end", '-infinity'), id
+    list_position({list(SEVERITIES)}, severity),
+    status = 'open' OR ("end" >= max("end") OVER () - INTERVAL 1 DAY) IS TRUE,
+    len(findings) > 1, len(channels) > 0, len(sessions) > 0, status = 'open', coalesce("end", '-infinity'), id
 )"""
 
 
@@ -40,16 +41,16 @@ def fold_incidents(db: Connection, scope: Scope, limit: int | None = None) -> li
     condition, parameters = in_scope(scope)
     query = f"""
         WITH folds AS (
-            SELECT max({_BADNESS}) AS badness, count(*) AS repeats, count(*) FILTER (status = 'open') AS open,
+            SELECT max(badness) AS badness, count(*) AS repeats, count(*) FILTER (status = 'open') AS open,
                 min(start) AS first, max("end") AS last,
                 list_sort(list_distinct(list(host))) AS hosts,
                 list_sort(list_distinct(flatten(list(channels)))) AS all_channels,
                 list_unique(flatten(list(sessions))) AS all_sessions
-            FROM incidents WHERE {condition}
-            GROUP BY signature ORDER BY badness DESC LIMIT $limit
+            FROM (SELECT *, {_BADNESS} AS badness FROM incidents WHERE {condition})
+            GROUP BY signature ORDER BY 1 DESC LIMIT $limit
         )
         SELECT {_COLUMNS}, repeats, open, first, last, hosts, all_channels, all_sessions
-        FROM folds JOIN incidents ON id = badness[6]
+        FROM folds JOIN incidents ON id = badness[8]
         ORDER BY badness DESC
     """
     width = len(fields(Incident))

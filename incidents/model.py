@@ -1,6 +1,6 @@
 """What the analysis hands to the front ends. Log text in it is raw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 _BASIS_WORDS = {"event": "same line", "host": "same machine", "dependency": "dependency"}
@@ -138,12 +138,13 @@ class Change:
     ts: datetime | None
     host: str | None
     unit: str | None
-    before: str | None
-    after: str | None
-    added: list[str]
-    removed: list[str]
-    paths: str | None
-    after_failure: bool
+    before: str | None = None
+    """The version, or the number of plugins."""
+    after: str | None = None
+    added: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    paths: str | None = None
+    after_failure: bool = False
 
     @property
     def summary(self) -> str:

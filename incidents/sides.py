@@ -9,7 +9,8 @@ import polars as pl
 from ..errors import JournalScanError
 from ..store.frames import Connection, fetch_rows
 from ..store.scope import SEVERITIES, Scope
-from .changes import PLUGIN_NAMES, list_changes
+from .changes import READY, list_changes, plugin_names
+from .chronicle import PLUGINS_LOADED
 from .model import Change
 from .patterns import coverage
 from .tally import Selection, tally
@@ -70,7 +71,7 @@ def _side(db: Connection, condition: str, parameters: dict[str, Any], of_unit: s
     ).fetchall()
     latest = f"""
         SELECT mark, arg_max(fields['version'], (ts, event_id)) AS version,
-            arg_max({PLUGIN_NAMES}, (ts, event_id)) AS plugins
+            arg_max_null(fields['plugins'], (ts, event_id)) AS plugins
         FROM marks
         WHERE mark IN ('version', 'service-started', 'plugins-loaded', 'program-ready') AND event_id IN ({here})
             AND ($unit::VARCHAR IS NULL OR unit = $unit)
@@ -81,9 +82,9 @@ def _side(db: Connection, condition: str, parameters: dict[str, Any], of_unit: s
         start=start,
         end=end,
         entries=entries,
-        started="program-ready" in marks,
+        started=READY in marks,
         versions={mark: row["version"] for mark, row in marks.items() if row["version"]},
-        plugins=marks.get("plugins-loaded", {}).get("plugins"),
+        plugins=plugin_names(marks[PLUGINS_LOADED]["plugins"]) if PLUGINS_LOADED in marks else None,
         findings={row.pop("signature"): row for row in fetch_rows(db, _FINDINGS.format(here=here), parameters)},
         tallied=tally(db, Selection(condition, "true", parameters), coverage(db).ids),
     )

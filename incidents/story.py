@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from ..store.frames import Connection, fetch_rows
+from ..store.frames import Connection, fetch_rows, fetch_value
 from .model import Incident, Line, Step, Story, WorkingChannel
 
 MEANWHILE_WINDOW = timedelta(seconds=30)
@@ -20,7 +20,7 @@ _STEPS = """
             bool_or(f.channel IS NOT NULL AND NOT list_contains(f.inferred, 'channel')) AS channel_shown
         FROM stored.incident_findings m
         JOIN stored.findings f ON f.id = m.finding_id
-        WHERE m.incident_id = $id OR m.finding_id IN (SELECT unnest(nearby[:$nearby]) FROM incidents WHERE id = $id)
+        WHERE m.incident_id = $id OR list_contains($near::BIGINT[], m.finding_id)
         GROUP BY m.incident_id, f.signature
     )
     SELECT f.id AS finding, s.repeats, s.count, f.rule, f.variant, f.title, f.severity, f.confidence, f.category,
@@ -29,7 +29,7 @@ _STEPS = """
         place.basis, place.inferred, s.session_shown, s.channel_shown
     FROM steps s
     JOIN findings f ON f.id = place.finding_id
-    ORDER BY CASE WHEN incident = $id THEN s.position END, f.first, f.first_event
+    ORDER BY s.position
 """
 
 _LINE = """
@@ -40,7 +40,8 @@ _LINE = """
 
 def tell_story(db: Connection, incident: Incident, *, evidence: int = 3, nearby: int = 5) -> Story:
     """With up to `evidence` lines for each step, and up to `nearby` findings that have no link to it."""
-    rows = fetch_rows(db, _STEPS, {"id": incident.id, "nearby": nearby})
+    near = fetch_value(db, "SELECT nearby FROM incidents WHERE id = $id", {"id": incident.id})[:nearby]
+    rows = fetch_rows(db, _STEPS, {"id": incident.id, "near": near})
     own = [row for row in rows if row["incident"] == incident.id]
     inferred = [
         name
@@ -53,7 +54,7 @@ def tell_story(db: Connection, incident: Incident, *, evidence: int = 3, nearby:
     return Story(
         incident=incident,
         steps=steps,
-        nearby=[_step(row | _UNLINKED, lines) for row in rows if row["incident"] != incident.id],
+        nearby=[_step(row | _UNLINKED, lines) for finding in near for row in rows if row["finding"] == finding],
         meanwhile=meanwhile,
         user_saw=next((step.symptom for step in reversed(steps) if step.symptom), None),
         working=working,

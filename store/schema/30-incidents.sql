@@ -5,7 +5,7 @@ CREATE TABLE incidents (
     root BIGINT,  -- The finding that came first and explains the rest. NULL where the cause is not in the log.
     findings BIGINT[] NOT NULL,  -- Its findings, causes before effects.
     links STRUCT("from" BIGINT, "to" BIGINT, basis VARCHAR, inferred BOOLEAN)[] NOT NULL,  -- Which explains which, and why.
-    nearby BIGINT[] NOT NULL,  -- Findings close in time with no link to it.
+    nearby BIGINT[] NOT NULL,  -- Findings close in time with no link to it, the nearest first.
     title VARCHAR NOT NULL,  -- The title of its first finding.
     severity VARCHAR NOT NULL,  -- The gravest among its findings.
     signature VARCHAR NOT NULL,  -- Equal for incidents with the same cause.
