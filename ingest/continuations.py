@@ -65,10 +65,10 @@ def join_continuations(earlier: pl.DataFrame, lines: pl.DataFrame, grammar: Gram
     last_rows = newest.unique("process", keep="last")["row"]
     found = _with_events(_candidates(both, grammar, last_rows), grammar)
 
-    parts = found.filter((_EVENT != pl.col("id")) | (_EVENT == _EVENT.shift(-1)))
+    parts = found.filter((pl.col("id") != _EVENT) | (_EVENT.shift(-1) == _EVENT))
     whole = parts.group_by("first_row").agg(text=(pl.col("glue") + pl.col("text")).str.join("")).sort("first_row")
     if parts.height:
-        following = parts.filter(_EVENT != pl.col("id")).sort("row")
+        following = parts.filter(pl.col("id") != _EVENT).sort("row")
         both = both.with_columns(
             both["text"].scatter(whole["first_row"], whole["text"]),
             both["part_of"].scatter(following["row"], following["event"]),

@@ -28,12 +28,16 @@ _SENDER = pl.Schema({"host": pl.String, "identifier": pl.String, "pid": pl.Int64
 _PROCESS = pl.struct(*_SENDER).hash().alias("process")
 _OPEN_EVENT = pl.Schema(
     {
-        **_SENDER,
-        **{"id": pl.Int64, "micros": pl.Int64, "bytes": pl.Int64, "text": pl.String},
-        **{"priority": pl.Int8, "program": pl.String},
-        **RECORD_SCHEMA,
-        **OPEN_SCHEMA,
+        "id": pl.Int64,
+        "micros": pl.Int64,
+        "bytes": pl.Int64,
+        "text": pl.String,
+        "priority": pl.Int8,
+        "program": pl.String,
     }
+    | _SENDER
+    | RECORD_SCHEMA
+    | OPEN_SCHEMA
 )
 _GRAMMAR = Grammar(
     blocks=(*traces.BLOCKS, *console.BLOCKS),

@@ -25,7 +25,10 @@ _STATED = (
     rf"|^({LEVEL_NAME}):"
     rf'|(?:^|[ {{,])"?(?:level|severity|lvl)"?[=:] ?"?({LEVEL_NAME})(?-u:\b)'
 )
-_CRITICAL = r"fatal|panic|segfault|out of memory|dumped core|core[ -]?dump(?:ed)?|uncaught exception|unhandled promise rejection"
+_CRITICAL = (
+    r"fatal|panic|segfault|out of memory|dumped core|core[ -]?dump(?:ed)?|uncaught exception"
+    r"|unhandled promise rejection"
+)
 _ERROR = (
     r"errors?|exception|traceback|fail(?:s|ed|ing|ures?)?|timed out|denied|refused|unable to|cannot|can't|could not"
     r"|couldn't|invalid|crashed|corrupt(?:ed|ion)?|no space left|blocked for more than|already in use|too quickly"
@@ -34,18 +37,21 @@ _ERROR = (
 _WARNING = r"warn(?:ings?)?|deprecated|retrying|unauthorized|exceeded|stalled|stuck|suppressed"
 _ERROR_NAME = r"[a-z](?:Error|Exception)(?::| \[|$)|[iI]s_?[eE]rror=true"
 
-# Where such a word reports health or is part of a name: `0 errors`, `error=null`, `onError=`, `/var/log/error.log`.
+# Where such a word reports health or is part of a name: `0 errors`, `error=null`, `/var/log/error.log`.
 _TROUBLE = r"(?:errors?|err|fail(?:ed|ures?)|warnings?|exceptions?|fatal|denied|refused|stuck|invalid)"
 _HARMLESS = (
     rf"(?i-u:\b(?:0|no|zero|without|non)[ -]{_TROUBLE}\b"
-    rf'|{_TROUBLE}"? ?[=:] ?(?:(?:0|false|null|none|nil|undefined|no)(?:$|[ ,;)}}\]\n])|""|\[\]|<nil>))'
-    r"|(?:^|[^0-9A-Z])/[A-Za-z0-9_./?=&%-]+|code=killed, status=15/TERM|"
-    r"[A-Za-z0-9_@-]+\.(?:service|target|timer|log|html|js|py)(?-u:\b)"
+    rf'|{_TROUBLE}"? ?[=:] ?(?:(?:0|false|null|none|nil|undefined)(?:$|[,;)}}\]\n])|""|\[\]|<nil>)'
+    rf"|{_TROUBLE}=(?:0|false|null|none|nil|undefined|no) )"
+    r"|(?:^|[^0-9A-Z])/[A-Za-z0-9_./?=&%-]+|code=killed, status=15/TERM"
+    r"|[A-Za-z0-9_@-]+\.(?:service|target|timer|log|html|js|py)(?-u:\b)"
 )
+# A piece of each word above and of each level's name. Few lines have one, and only those are read further.
 _ANY_WORD = (
-    r"(?i-u:err|exception|traceback|fail|timed out|denied|refused|unable|cannot|can't|could|invalid|crash|corrupt|no space"
-    r"|killed|blocked|in use|quickly|status=[1-9][0-9]*/|oom[ -]kill|watchdog t|aborting|fatal|panic|segfault|out of mem|dump|unhandled|warn|deprec|retrying|unauth|exceeded|stalled"
-    r"|stuck|suppressed|info|debug|trace|notice|crit|alert|emerg)|INF|DBG|WRN|FTL"
+    r"(?i-u:err|exception|traceback|fail|timed out|denied|refused|unable|cannot|can't|could|invalid|crash|corrupt"
+    r"|no space|killed|blocked|in use|quickly|status=[1-9][0-9]*/|oom[ -]kill|watchdog t|aborting|fatal|panic|segfault"
+    r"|out of mem|dump|unhandled|warn|deprec|retrying|unauth|exceeded|stalled|stuck|suppressed|info|debug|trace|notice"
+    r"|crit|alert|emerg)|INF|DBG|WRN|FTL"
 )
 
 

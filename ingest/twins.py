@@ -6,7 +6,7 @@ from ..store.frames import Connection, fetch_frame, registered
 from .openclaw.console import PROGRAM
 
 TOLERANCE_MICROS = 2_000_000
-"""How far apart the stamps of twins may be. One may be in whole seconds, and journald stamps a line when it reads it."""
+"""How far apart the stamps of twins may be. One may be in whole seconds, and journald may read a line late."""
 NEIGHBOUR_MICROS = 120_000_000
 """How far away a twin may be that lends its process to a line of the same source."""
 
@@ -53,9 +53,8 @@ def _candidates(db: Connection, first_id: int, last_id: int, source: int, during
         FROM stored.lines
         WHERE part_of IS NULL AND {during} AND id <= {last_id} AND (
             id >= {first_id}
-            OR source_id IN (
-                SELECT id FROM stored.sources
-                WHERE id <> {source} AND format NOT IN (SELECT format FROM stored.sources WHERE id = {source})
+            OR source_id <> {source} AND source_id NOT IN (
+                SELECT other.id FROM stored.sources other JOIN stored.sources new USING (format) WHERE new.id = {source}
             )
             AND id NOT IN (
                 SELECT part_of FROM stored.lines WHERE source_id = {source} AND part_of IS NOT NULL AND {during}
@@ -109,7 +108,9 @@ def _fold(db: Connection, pairs: pl.DataFrame, first_id: int, last_id: int) -> N
     gains = ", ".join(f"{name} = coalesce(l.{name}, t.{name})" for name in _GAINED)
     lacks = " OR ".join(f"l.{name} IS NULL AND t.{name} IS NOT NULL" for name in _GAINED)
     # A record states its level, and a journal entry its priority. A line of text has only its words.
-    better = "starts_with(t.message, '{') OR l.priority IS NULL AND t.priority IS NOT NULL AND NOT starts_with(l.message, '{')"
+    better = """
+        starts_with(t.message, '{') OR l.priority IS NULL AND t.priority IS NOT NULL AND NOT starts_with(l.message, '{')
+    """
     new = f"BETWEEN {first_id} AND {last_id}"
     with registered(db, pairs=pairs):
         db.execute(f"""
@@ -117,11 +118,10 @@ def _fold(db: Connection, pairs: pl.DataFrame, first_id: int, last_id: int) -> N
             FROM pairs p JOIN stored.lines t ON t.id = p.twin AND t.id {new}
             WHERE l.id = p.kept AND ({lacks} OR l.level <> t.level)
         """)
-    with registered(db, pairs=pairs):
-        db.execute(
-            f"UPDATE stored.lines l SET part_of = p.kept FROM pairs p WHERE l.id {new} AND coalesce(l.part_of, l.id) = p.twin"
-        )
-    with registered(db, pairs=pairs):
+        db.execute(f"""
+            UPDATE stored.lines l SET part_of = p.kept FROM pairs p
+            WHERE l.id {new} AND coalesce(l.part_of, l.id) = p.twin
+        """)
         db.execute("DELETE FROM stored.hits WHERE event_id IN (SELECT twin FROM pairs)")
 
 
@@ -129,15 +129,22 @@ def _lend_processes(db: Connection, borrowing: str, lending: str) -> None:
     """A line that only the gateway's file log has was logged by the process of its nearest twinned neighbour."""
     borrowed = ", ".join(_BORROWED)
     of_gateway = f"program = '{PROGRAM}'"
-    unplaced = f"SELECT id, source_id, ts FROM stored.lines WHERE {of_gateway} AND {borrowing} AND part_of IS NULL AND pid IS NULL"
+    # Past the end of what the journal has given so far, a line's twin may be yet to come.
+    unplaced = f"""
+        SELECT id, source_id, ts FROM stored.lines
+        WHERE {of_gateway} AND {borrowing} AND part_of IS NULL AND pid IS NULL
+            AND ts < (SELECT max(ts) FROM stored.lines WHERE {lending} AND pid IS NOT NULL)
+    """
     if not db.execute(f"{unplaced} LIMIT 1").fetchall():
         return
     db.execute(f"""
         WITH unplaced AS ({unplaced}),
         placed AS (
-            SELECT unnest([kept.source_id, twin.source_id]) AS source_id, kept.ts, {", ".join(f"kept.{name}" for name in _BORROWED)}
+            SELECT unnest([kept.source_id, twin.source_id]) AS source_id, kept.ts,
+                {", ".join(f"kept.{name}" for name in _BORROWED)}
             FROM (FROM stored.lines WHERE {of_gateway} AND {lending} AND pid IS NOT NULL) kept
-            JOIN (FROM stored.lines WHERE {lending}) twin ON twin.part_of = kept.id AND twin.source_id <> kept.source_id
+            JOIN (FROM stored.lines WHERE {lending}) twin
+                ON twin.part_of = kept.id AND twin.source_id <> kept.source_id
         ),
         neighbours AS (
             SELECT u.id, epoch_us(u.ts) - epoch_us(p.ts) AS distance, {borrowed}

@@ -124,7 +124,7 @@ def _between_its_lines() -> pl.Expr:
 
 
 def _failed_dependencies(lines: pl.DataFrame) -> pl.DataFrame:
-    """`Dependency failed for X` and `x: Job x/start failed` nest like brackets, around the same two of X's dependants."""
+    """`Dependency failed for X` and `x: Job x/start failed` nest like brackets around those of X's dependants."""
     opens, depth = pl.col("opens"), pl.col("depth")
     return (
         lines.with_columns(opens=_TEXT.str.starts_with("Dependency failed for "))

@@ -11,10 +11,11 @@ NAMES = "openclaw|clawdbot|moltbot|tinkerclaw"
 UNIT = rf"^(?:{NAMES})(?:-(?:[a-z0-9-]+-)?gateway[a-z0-9_-]*)?(?:@[^.]+)?\.service$"
 DESCRIPTION = r"^(?:OpenClaw|Clawdbot|Moltbot) Gateway"
 CHANNELS = (
-    "a2a bluebubbles buzz clickclack dingtalk discord feishu googlechat imessage irc line matrix mattermost msteams "
-    "nextcloud-talk nostr qqbot raft reef signal slack sms synology-chat telegram tlon twitch webchat wechat wecom "
-    "whatsapp yuanbao zalo zaloclawbot zalouser"
-).split()
+    "a2a", "bluebubbles", "buzz", "clickclack", "dingtalk", "discord", "feishu", "googlechat", "imessage", "irc",
+    "line", "matrix", "mattermost", "msteams", "nextcloud-talk", "nostr", "qqbot", "raft", "reef", "signal", "slack",
+    "sms", "synology-chat", "telegram", "tlon", "twitch", "webchat", "wechat", "wecom", "whatsapp", "yuanbao", "zalo",
+    "zaloclawbot", "zalouser",
+)  # fmt: skip
 SUBSYSTEM = (
     r"(?:(?:agents?|gateway|channels|model-fallback|auto-reply|browser|diagnostics)/[a-z0-9/-]+|gateway|ws|diagnostic"
     r"|plugins|tools|canvas|reload|heartbeat|health-monitor|fetch-timeout|provider-transport-fetch|chat-deliver"
@@ -29,7 +30,7 @@ _UNPREFIXED = (
     r"|FailoverError: |WhatsApp (?:Web|session) |context overflow detected"
     r"|[a-z]+ queue drain failed for agent:|(?:telegram sendMessage|discord gateway)"
 )
-OWN_WORDS = rf"^(?:\[{SUBSYSTEM}\]|{_UNPREFIXED})"
+OWN_WORDS = rf"(?:\[{SUBSYSTEM}\]|{_UNPREFIXED})"
 
 _TEXT = pl.col("text")
 _OF_GATEWAY = pl.col("program").eq_missing(PROGRAM)
@@ -40,8 +41,8 @@ _WARNINGS = (
     r"^(?:\[[^\]]+\] )*(?:⇄ res ✗|embedded run (?:failover decision|timeout)|model fallback (?:decision|chain)"
     r"|incomplete turn detected|empty response |context overflow |claude silent for|auth profile failure state"
     r"|transient (?:same-model )?retry|(?:WhatsApp )?Web connection closed|getUpdates conflict|Polling stall detected"
-    r"|memory pressure|long-running session|startup model warmup timed out|Profile [^ ]+ timed out|\[llm-idle-timeout|\[context-overflow-"
-    r"|response provider=.* status=[45])"
+    r"|memory pressure|long-running session|startup model warmup timed out|Profile [^ ]+ timed out"
+    r"|\[llm-idle-timeout|\[context-overflow-|response provider=.* status=[45])"
 )
 _QUOTED = r" (?:result_text|preview|bodyHead|body|text|raw_params)="
 
@@ -55,7 +56,7 @@ def evident_lines(lines: pl.DataFrame) -> pl.Series:
     named = matches(lines["identifier"], f"^(?:{NAMES})") | matches(lines["unit"], UNIT)
     # A program with a name of its own may have a `[gateway]` too, but hardly behind a stamp.
     nameless = pl.col("identifier").is_in(_LAUNCHERS).fill_null(True) | _STAMPED
-    evident = pl.col("stated_level").is_not_null() | (nameless & _is(OWN_WORDS)) | named
+    evident = pl.col("stated_level").is_not_null() | (nameless & _is(f"^{OWN_WORDS}")) | named
     return evaluate(lines, evident.fill_null(False) & pl.col("program").is_null())
 
 
@@ -66,14 +67,17 @@ def own_words(lines: pl.DataFrame) -> pl.DataFrame:
         lines["text"].str.contains(_QUOTED),
         lambda quoting: quoting.select(_TEXT.str.replace(rf"(?s){_QUOTED}.*", "")),
     )
-    warning = pl.when(_is(_WARNINGS)).then(pl.lit("warning", LEVEL))
-    return lines.select(words="text", stated_level=pl.coalesce("stated_level", warning))
+    # The gateway itself rates a failed call as mere information.
+    is_warning = _is(_WARNINGS) & (pl.col("stated_level") < "warning").fill_null(True)
+    return lines.select(
+        words="text", stated_level=pl.when(is_warning).then(pl.lit("warning", LEVEL)).otherwise("stated_level")
+    )
 
 
 # The gateway stamps only the first line of a message, but some of its messages go to stderr with no stamp at all.
 _STANDS_ALONE = _is(
     rf"^(?:\[[A-Za-z][A-Za-z0-9/:_. -]*\]|{_UNPREFIXED}|FATAL ERROR|<--- |\(node:[0-9]+\)|Invalid |Port [0-9]+ is"
-    r"|[A-Z][A-Za-z -]{0,40} failed|[◇◆┌]|node:[a-z]|file://|\{\"(?:0|ts|time|type)\":)"
+    r"|[A-Z][A-Za-z -]{0,40} (?:failed|error)|[◇◆┌]|node:[a-z]|file://|\{\"(?:0|ts|time|type)\":)"
 )
 _LOOSE = ~_STAMPED & pl.col("stated_level").is_null() & ~_STANDS_ALONE
 _CONFIG = r"Invalid config at |^Config invalid|config is invalid"
@@ -83,19 +87,22 @@ _REPLY_LENGTH = _TEXT.str.extract(r" final_text_len=([0-9]{1,9}) ").cast(pl.Int6
 _QUOTES_MORE = _TEXT.str.contains(" result_text=", literal=True) & (
     _REPLY.str.len_chars() + 1 < _REPLY_LENGTH
 ).fill_null(True)
-_WRAPPED = _OF_GATEWAY & pl.col("pid").is_null()
+_PASTED = _OF_GATEWAY & pl.col("pid").is_null()
 
 BLOCKS = (
+    # After a stamped line, whatever starts no sentence. After an error or a dump, sentences too.
     Block(_OF_GATEWAY & _STAMPED, holds=_LOOSE & AT_ONCE & ~_is("^[A-Z]")),
-    Block(_OF_GATEWAY & _STAMPED & _is(r"[Ee]rror|failed|detail=|stderr|FULL env"), holds=_LOOSE & AT_ONCE),
+    Block(_OF_GATEWAY & _STAMPED & _is("Error: |stderr|FULL env") & ~_TEXT.str.ends_with('"'), holds=_LOOSE & AT_ONCE),
+    # A line that plainly breaks off.
     Block(_OF_GATEWAY & _is(r"[:,{\[]$"), closes=_LOOSE),
     Block(_is(_CONFIG), holds=_LOOSE & _is(_CONFIG_DETAIL)),
     Block(_OF_GATEWAY & _is(r"^Port [0-9]+ is already in use"), holds=_is("^- ")),
     # A reply may quote any log line, stamp and all. Such a stamp is older than the reply's.
     Block(_OF_GATEWAY & _STAMPED & _QUOTES_MORE, holds=AT_ONCE & (~_STAMPED | (pl.col("stamp") < OPENED_AT))),
     Block(_OF_GATEWAY & ~_STAMPED & _QUOTES_MORE, holds=_LOOSE & AT_ONCE),
-    Block(_WRAPPED & _is(r"=[^ ]* *$"), holds=_LOOSE & _is(r"^[a-z][A-Za-z]*=")),
-    Block(_WRAPPED & _is(r'="[^"]*$'), holds=_LOOSE & _is(r'^[a-z][^"]*$'), closes=_LOOSE & _is(r'^[^"]*"[^"]*$')),
+    # A paste wrapped between two fields, or inside a quoted one.
+    Block(_PASTED & _is(r"=[^ ]* *$"), holds=_LOOSE & _is(r"^[a-z][A-Za-z]*=")),
+    Block(_PASTED & _is(r'="[^"]*$'), holds=_LOOSE & _is(r'^[a-z][^"]*$'), closes=_LOOSE & _is(r'^[^"]*"[^"]*$')),
 )
 _LAST_REPLY = (
     pl.when(_TEXT.str.contains(" result_text=", literal=True)).then(pl.col("micros").fill_null(0)).forward_fill()

@@ -2,17 +2,22 @@
 
 import polars as pl
 
-from ..columns import on_rows
+from ..columns import by_value, on_rows
 from ..levels import LEVEL, named_level
-from .console import CHANNELS, OWN_WORDS, SUBSYSTEM
+from .console import CHANNELS, NAMES, OWN_WORDS, SUBSYSTEM
 
 _LEVEL = "(?i-u:trace|debug|info|warn|error|fatal)"
-_BINDING = r'\{"(?:subsystem|module)":"[^"]+"[^{}]*\}'
-_FILE_LOG = r'^\{ ?"0": ?(?:"\{\\"(?:subsystem|module)\\"|.*"_meta": ?\{.*"(?:openclaw|clawdbot|moltbot)")'
-_LOGS_JSON = r'^\{"type":"log",'
-_CONSOLE_JSON = r'^\{"time":"[^"]+","level":"[a-z]+","subsystem":"[^"]+","message":'
-_LOGS_TEXT = rf"^(?:(?:{_LEVEL} +(?:[a-z0-9/:_-]+ )?)?{_BINDING} |{_LEVEL} +(?:{SUBSYSTEM} |{OWN_WORDS[1:]}))"
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_OBJECT = rf'\{{(?:[^{{}}"]|{_STRING}|\{{(?:[^{{}}"]|{_STRING}|\{{[^{{}}]*\}})*\}})*\}}'
+_BINDING = r'\{"(?:subsystem|module)": ?"[^"]+"[^{}]*\}'
+_FILE_LOG = rf'^\{{ ?"0": ?(?:"\{{\\"(?:subsystem|module)\\"|.*"_meta": ?\{{.*"(?:{NAMES})")'
+_LOGS_JSON = r'^\{"type": ?"log", ?"time"'
+_CONSOLE_JSON = r'^\{"time": ?"[^"]+", ?"level": ?"[a-z]+", ?"subsystem": ?"[^"]+", ?"message": ?'
+_LOGS_TEXT = rf"^(?:(?:{_LEVEL} +(?:[a-z0-9/:_-]+ )?)?{_BINDING} |{_LEVEL} +(?:{SUBSYSTEM} |{OWN_WORDS}))"
 _ANY_STYLE = "|".join((_FILE_LOG, _LOGS_JSON, _CONSOLE_JSON, _LOGS_TEXT))
+
+_TEXT = pl.col("text")
+_PARTS = ("level", "binding", "logger", "fields", "said")
 
 RECORD_SCHEMA = pl.Schema({"stated_level": LEVEL, "stated_ids": pl.String})
 """`stated_ids` holds the ids among a record's fields, spelled as the console would."""
@@ -29,49 +34,69 @@ def _path(source: str, path: str) -> pl.Expr:
 
 
 def _parts(records: pl.DataFrame) -> pl.DataFrame:
-    """Split each style into `level`, `logger`, `fields` (JSON) and what was `said`."""
-    text = pl.col("text")
-
-    def styled(pattern: str) -> pl.Expr:
-        return pl.when(text.str.contains(pattern)).then(text)
-
-    tailed = styled(_LOGS_JSON).str.json_path_match
-    # `_meta` is most of a line, and where a paste cuts it.
-    arguments = styled(r'^\{ ?"0"').str.replace(r', ?"_meta": ?\{.*', "}")
-    joined = pl.concat_str((_path("arguments", f"$['{n}']") for n in range(4)), separator=" ", ignore_nulls=True)
-    spoken = rf"(?s)^(?:(?P<level>{_LEVEL}) +)?(?:(?:[a-z0-9/:_-]+ )?(?P<binding>{_BINDING}) ?|(?P<name>{SUBSYSTEM}) )?"
-    return (
-        records.with_columns(
-            text=pl.coalesce(
-                tailed("$.raw"), pl.concat_str(tailed("$.level"), tailed("$.message"), separator=" "), text
-            )
-        )
-        .with_columns(arguments=arguments, console=styled(_CONSOLE_JSON))
-        .with_columns(joined=joined, file_level=text.str.extract(r'"logLevelName": ?"([A-Z]+)"'))
-        # `openclaw logs` prints a record's arguments joined by spaces, so the file log is read as that text.
-        .with_columns(spoken=pl.when(pl.col("joined") != "").then(pl.lit("info ") + pl.col("joined")).otherwise(text))
-        .with_columns(
-            pl.col("spoken").str.extract_groups(spoken).struct.unnest(), rest=pl.col("spoken").str.replace(spoken, "")
-        )
-        .with_columns(
-            leading=pl.col("rest").str.extract(r'(?s)^(\{".*\}) [^{}]*$'),
-            trailing=pl.col("rest").str.extract(r'(?s)^[^{}]*[^{}:] (\{".*\})$'),
-        )
-        .select(
-            level=named_level(pl.coalesce("file_level", _path("console", "$.level"), "level", pl.lit("info"))),
-            logger=pl.coalesce(_path("console", "$.subsystem"), pl.col("binding").str.extract(r'":"([^"]+)'), "name"),
-            file_only=pl.col("binding").str.starts_with('{"module"').fill_null(False),
-            fields=pl.coalesce(
-                pl.col("console").str.replace(r'^\{"time".*?"message":"(?:[^"\\]|\\.)*",?', "{"), "leading", "trailing"
-            ),
-            said=pl.coalesce(
-                _path("console", "$.message"),
-                pl.col("rest").str.strip_prefix(pl.col("leading")).str.strip_chars_start(),
-                pl.col("rest").str.strip_suffix(pl.col("trailing")).str.strip_chars_end(),
-                "rest",
-            ),
-        )
+    """Split each style into its `level`, its `logger` or that one's `binding`, `fields` (JSON) and what was `said`."""
+    records = on_rows(records, records["text"].str.starts_with('{"type"'), _unwrapped)
+    parts = records.with_columns(**dict.fromkeys(_PARTS, pl.lit(None, pl.String)))
+    of_file, of_console = records["text"].str.contains(r'^\{ ?"0"'), records["text"].str.starts_with('{"time"')
+    for wanted, split in ((of_file, _file_log), (of_console, _json_console), (~of_file & ~of_console, _logs_text)):
+        parts = on_rows(parts, wanted, split)
+    binding = pl.col("binding")
+    return parts.select(
+        "fields",
+        said=pl.coalesce(pl.col("said").replace("", None), _TEXT),
+        level=named_level(pl.col("level")).fill_null("info"),
+        logger=pl.coalesce("logger", by_value(parts["binding"], lambda name: name.str.extract('": ?"([^"]+)'))),
+        file_only=binding.str.starts_with('{"module"').fill_null(False),
     )
+
+
+def _unwrapped(records: pl.DataFrame) -> pl.DataFrame:
+    """`openclaw logs --json` has the file log's line, and the text that it would print for it."""
+    message = _path("text", "$.message")
+    name = pl.format('{{"subsystem":"{}"}}', _path("text", "$.subsystem"))
+    binding = pl.when(~message.str.contains(f"^{_BINDING}")).then(name)
+    printed = pl.concat_str(_path("text", "$.level"), binding, message, separator=" ", ignore_nulls=True)
+    return records.select(text=pl.coalesce(_path("text", "$.raw"), printed.replace("", None), _TEXT))
+
+
+def _file_log(records: pl.DataFrame) -> pl.DataFrame:
+    """A call's arguments, under numeric keys: perhaps a binding, perhaps fields, and text."""
+    # `_meta` is most of a line, and where a paste cuts it.
+    arguments = _TEXT.str.splitn('"_meta":', 2).struct.field("field_0").str.strip_chars_end(", ") + "}"
+    names, has = ("0", "1", "2"), pl.col("arguments").str.contains
+    found = records.with_columns(arguments=arguments).with_columns(
+        *(
+            pl.when(has(f'"{n}":', literal=True)).then("arguments").str.json_path_match(f"$['{n}']").alias(n)
+            for n in names
+        ),
+        *(has(rf'"{n}": ?\{{').alias(f"object_{n}") for n in names),
+    )
+    bound = found["0"].str.contains(f"^{_BINDING}$").fill_null(False)
+    words = [pl.when(~pl.col(f"object_{n}") & (~bound if n == "0" else True)).then(n) for n in names]
+    return found.select(
+        level=_TEXT.str.extract(r'"logLevelName": ?"[A-Z]+', 0).str.extract("[A-Z]+$", 0),
+        binding=pl.when(bound).then("0"),
+        fields=pl.coalesce(pl.when(f"object_{n}").then(n) for n in names),
+        said=pl.concat_str(words, separator=" ", ignore_nulls=True),
+    )
+
+
+def _json_console(records: pl.DataFrame) -> pl.DataFrame:
+    return records.select(
+        level=_path("text", "$.level"),
+        logger=_path("text", "$.subsystem"),
+        fields=_TEXT.str.replace(f"{_CONSOLE_JSON}{_STRING},?", "{"),
+        said=_path("text", "$.message"),
+    )
+
+
+def _logs_text(records: pl.DataFrame) -> pl.DataFrame:
+    """`openclaw logs` prints the level, the logger and the arguments. A paste may lack any of them."""
+    header = (
+        rf"^(?:(?P<level>{_LEVEL}) +)?"
+        rf"(?:(?:[a-z0-9/:_-]+ )?(?P<binding>{_BINDING}) (?:(?P<fields>{_OBJECT}) )?|(?P<logger>{SUBSYSTEM}) )?"
+    )
+    return records.select(_TEXT.str.extract_groups(header).struct.unnest(), said=_TEXT.str.replace(header, ""))
 
 
 def _field(name: str) -> pl.Expr:
@@ -141,7 +166,7 @@ def _rendered(parts: pl.DataFrame) -> pl.DataFrame:
     ]
     spelled.append(_with_tail(with_fields.filter(~said.is_in(list(messages)))))
     prefixes = {logger: _prefix(logger) for logger in parts["logger"].drop_nulls().unique()}
-    ids = pl.col("fields").str.extract_all(r'"(?:runId|sessionKey|channel)":"[^"]+"').list.join(" ")
+    ids = pl.col("fields").str.extract_all(r'"(?:runId|sessionKey|channel)": ?"[^"]+"').list.join(" ")
     return (
         parts.join(pl.concat(spelled), on="row", how="left", maintain_order="left")
         .with_columns(
@@ -151,7 +176,7 @@ def _rendered(parts: pl.DataFrame) -> pl.DataFrame:
         .select(
             text=pl.coalesce(pl.format("[{}] {}", prefix, _without_repeat(said, prefix)), said),
             stated_level="level",
-            stated_ids=ids.str.replace_all('":"', "=", literal=True).str.replace_all('"', "", literal=True),
+            stated_ids=ids.str.replace_all('": ?"', "=").str.replace_all('"', "", literal=True),
         )
     )
 
@@ -161,9 +186,9 @@ def _with_tail(calls: pl.DataFrame) -> pl.DataFrame:
     pair = pl.col("pair")
     return (
         calls.filter((pl.col("level") >= "warning") | pl.col("file_only"))
-        .select("row", "said", pair=pl.col("fields").str.extract_all(r'"[A-Za-z_]+":(?:"(?:[^"\\]|\\.)*"|[a-z0-9.-]+)'))
+        .select("row", "said", pair=pl.col("fields").str.extract_all(f'"[A-Za-z_]+": ?(?:{_STRING}|[a-z0-9.-]+)'))
         .explode("pair")
-        .with_columns(pair.str.replace(r'^"([A-Za-z_]+)":(?:"([^ "\\]+)"$)?', "${1}=${2}"))
+        .with_columns(pair.str.replace(r'^"([A-Za-z_]+)": ?(?:"([^ "\\]+)"$)?', "${1}=${2}"))
         .filter(~pl.col("said").str.contains(pair.str.extract("^[^=]+=", 0), literal=True))
         .group_by("row")
         .agg(spelled=pl.col("said").first() + " " + pair.str.join(" "))

@@ -55,7 +55,7 @@ def _follows(*by: str) -> pl.Expr:
     # A turn goes on for minutes after it retries an idle model, and such a line follows no provider's error.
     pauses = (earlier == Step.IDLE_RETRY) | ((_STEP == Step.IDLE_RETRY) & (earlier == Step.RUN_FAILED))
     differs = (pl.col("session") != before("session")) | (
-        lane & (earlier != Step.FAILOVER) & (_ERROR != before("error"))
+        lane & (earlier != Step.FAILOVER) & (before("error") != _ERROR)
     )
     return close_behind(BURST_SECONDS, *by) & (earlier < _STEP) & ~pauses & ~differs.fill_null(False)
 
@@ -106,7 +106,7 @@ def _undecided(rows: pl.DataFrame) -> pl.DataFrame:
     lanes = (
         rows.filter(_ROW == _GROUP, _RUN.is_null(), _STEP >= Step.GLOBAL_LANE)
         .join_asof(doubts.sort("row"), on="row", by="process", check_sortedness=False)
-        .filter(_T - pl.col("since") <= BURST_SECONDS, (_ERROR == pl.col("rival_error")).fill_null(True))
+        .filter(_T - pl.col("since") <= BURST_SECONDS, (pl.col("rival_error") == _ERROR).fill_null(True))
         .select("group", counts_with="rival")
     )
     return rows.join(lanes, on="group", how="left", maintain_order="left")

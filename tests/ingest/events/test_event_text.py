@@ -120,6 +120,7 @@ def test_endless_indented_lines_make_events_of_a_bounded_size() -> None:
         "Embedded agent failed before reply: LLM request timed out.",
         "[session-write-lock] releasing lock held for 301000ms",
         "FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory",
+        "Transient HTTP provider error before reply (HTTP 500). Retrying once in 2500ms.",
         'Invalid --bind (use "loopback")',
     ],
 )
@@ -168,7 +169,7 @@ def test_the_file_log_reads_as_the_console_printed_it(name: str) -> None:
 
     turn_lines = [text for text in console if text.startswith(("[agent/", "[model-", "[ws]", "[telegram]", "[diag"))]
     assert len(turn_lines) > 20
-    assert [text for text in turn_lines if text not in file_log] == []
+    assert [text for text in turn_lines if not any(line.startswith(text.rstrip("…")) for line in file_log)] == []
 
 
 BINDING = '{"subsystem":"gateway/channels/telegram/send"}'
@@ -183,7 +184,7 @@ RECORD = json.dumps(
     [
         RECORD,
         RECORD[:-2],
-        json.dumps({"type": "log", "level": "warn", "message": "…", "raw": RECORD}, separators=(",", ":")),
+        json.dumps({"type": "log", "time": "", "level": "warn", "message": "…", "raw": RECORD}),
         f'warn gateway/channels/telegram/send {BINDING} {{"runId":"r1"}} telegram: send failed',
         '{"time":"2026-05-10T09:00:01+02:00","level":"warn","subsystem":"gateway/channels/telegram/send",'
         '"message":"telegram: send failed","runId":"r1"}',

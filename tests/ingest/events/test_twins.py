@@ -6,7 +6,7 @@ import pytest
 from event_support import Log, entry, journal, log, read, stamped
 from support import CAPTURES
 
-COLUMNS = "text, pid, unit, boot_id, session, channel, run_id"
+COLUMNS = "left(text, 150) AS text, pid, unit, boot_id, session, channel, run_id"
 
 
 def by_text(events: Log) -> list[str]:
@@ -20,7 +20,8 @@ def test_the_file_log_doubles_no_line_of_the_journal(name: str, forms: tuple[str
 
     both = log(read(CAPTURES[name] / forms[0])).add(read(CAPTURES[name] / forms[1]), cuts=[20])
 
-    only_in_file = [event for event in map(json.loads, by_text(both)) if event["text"] not in alone.column("text")]
+    texts = [event["text"] for event in alone.events(COLUMNS)]
+    only_in_file = [event for event in map(json.loads, by_text(both)) if event["text"] not in texts]
     assert [event for event in by_text(both) if json.loads(event) not in only_in_file] == by_text(alone)
     assert all(event["text"].startswith("[cron]") and event["pid"] for event in only_in_file)
 
