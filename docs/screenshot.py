@@ -12,6 +12,7 @@ from textual.app import App
 
 from journal_scan.pipeline.request import Request
 from journal_scan.pipeline.session import open_session
+from journal_scan.store.frames import fetch_value
 from journal_scan.tui.app import TimelineApp
 from journal_scan.tui.context import Context
 
@@ -20,25 +21,27 @@ DARK = TerminalTheme((22, 24, 29), (216, 218, 222), [SVG_EXPORT_THEME.ansi_color
 FONTS = '"DejaVu Sans Mono", Menlo, Consolas, monospace'
 
 
-def svg_of(app: App[None], terminal: TerminalTheme) -> str:
+def svg_of(app: App[None], terminal: TerminalTheme, title: str) -> str:
     """The screen as it would look in this terminal, in the reader's own fonts: Rich's template downloads one."""
     width, height = app.size
     console = Console(width=width, height=height, file=io.StringIO(), force_terminal=True, record=True)
     console.print(app.screen._compositor.render_update(full=True, simplify=True))
-    svg = console.export_svg(title="journal-scan tui --demo", theme=terminal, unique_id="timeline")
+    svg = console.export_svg(title=title, theme=terminal, unique_id="timeline")
     svg = re.sub(r"\s*@font-face \{.*?\}|<!--.*?-->", "", svg, flags=re.DOTALL)
     return re.sub(r" +$", "", svg.replace("Fira Code, monospace", FONTS), flags=re.MULTILINE)
 
 
-async def draw(context: Context) -> str:
-    app = TimelineApp(context)
+async def draw(context: Context, incident: int) -> str:
+    app = TimelineApp(context, incident)
     async with app.run_test(size=SIZE):
         await app.settled()
-        return svg_of(app, DARK)
+        return svg_of(app, DARK, f"journal-scan tui --demo --incident {incident}")
 
 
 if __name__ == "__main__":
     os.environ.pop("NO_COLOR", None)
     with open_session(Request(demo=True, tz="UTC")) as session:
-        picture = asyncio.run(draw(Context.of(session, redact=False)))
+        with session.store.reading() as db:
+            longest_story = fetch_value(db, "SELECT id FROM incidents ORDER BY len(findings) DESC, id LIMIT 1")
+        picture = asyncio.run(draw(Context.of(session, redact=False), longest_story))
     Path(__file__).with_name("timeline.svg").write_text(picture, encoding="utf-8")

@@ -7,6 +7,7 @@ from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
+from textual.widget import Widget
 
 from .context import Context
 from .screens.help import HelpView
@@ -43,9 +44,10 @@ class TimelineApp(App[None]):
             working = [worker for worker in self.workers if not worker.is_finished and worker.group not in ignored]
             quiet_rounds = 0 if working else quiet_rounds + 1
             await asyncio.gather(*(worker.wait() for worker in working), return_exceptions=True)
-            painted = asyncio.Event()
-            self.screen.call_after_refresh(painted.set)
-            await painted.wait()
+            for widget in reversed(self.screen.walk_children(Widget, with_self=True)):
+                caught_up = asyncio.Event()
+                if (widget.call_after_refresh if widget is self.screen else widget.call_later)(caught_up.set):
+                    await caught_up.wait()
 
     async def on_event(self, event: events.Event) -> None:
         if (
@@ -63,6 +65,10 @@ class TimelineApp(App[None]):
         if name != Timeline.TAB:
             await self.push_screen(name)
 
+    async def action_write_sql(self) -> None:
+        await self.action_show_view("sql")
+        await self.screen.run_action("edit")
+
     async def action_show_entry(self, entry_id: int) -> None:
         origin = self.screen.TAB if isinstance(self.screen, View) else None
         await self.action_show_view("timeline")
@@ -70,7 +76,10 @@ class TimelineApp(App[None]):
         self.timeline.show_entry(entry_id)
 
     async def action_help(self) -> None:
-        await (self.pop_screen() if isinstance(self.screen, HelpView) else self.push_screen(HelpView(self._source)))
+        if isinstance(self.screen, HelpView):
+            await self.pop_screen()
+        else:
+            await self.push_screen(HelpView(self._source, self.timeline.navigator.coverage))
 
     async def action_go_back(self) -> None:
         if self.screen is not self.timeline:

@@ -10,7 +10,7 @@ from ..store.frames import Connection
 from .context import Context
 from .data import lanes
 from .data.axis import MINUTE, Window
-from .data.events import GROUPINGS, Events
+from .data.events import GROUPINGS, SERVICE, Events
 from .data.lanes import Life, Service
 from .data.summary import Summary
 from .navigator import Navigator
@@ -34,6 +34,8 @@ class Lens:
         self._start = start
         self._summaries: dict[tuple[bool, str], Summary] = {}
         self._channels: list[str] = []
+        self._pinned: dict[str, str] = {}
+        """By grouping, the lane of the last selected line that had none to itself."""
         self._asked: dict[str, object] = {}
         self._width, self._room, self._tallest = 80, 6, 0
         self.grouping = _BY_CHANNEL
@@ -92,8 +94,12 @@ class Lens:
             return
         events, row, case = navigator.listing.events, navigator.cursor.row, navigator.case
         chart.cause = case.cause if case else None
+        if row and (not chart.picture or chart.picture.lane_of(row.lanes[self.grouping]) == lanes.OTHERS):
+            self._pinned = row.lanes
+        pinned = [name for name in (SERVICE if navigator.service else None, self._pinned.get(self.grouping)) if name]
+        known = self._channels if self.grouping == _BY_CHANNEL else []
         self._fetch(
-            "lanes", self._load_lanes, events, window, self.grouping, navigator.service, self._room, self._channels
+            "lanes", self._load_lanes, events, window, self.grouping, navigator.service, self._room, pinned, known
         )
         # These wait for the lanes, so that on a large store they do not delay the first screen.
         if picture := chart.picture:
@@ -123,7 +129,14 @@ class Lens:
             self._start(attempt, name)
 
     async def _load_lanes(
-        self, events: Events, window: Window, grouping: str, service: Service | None, room: int, channels: list[str]
+        self,
+        events: Events,
+        window: Window,
+        grouping: str,
+        service: Service | None,
+        room: int,
+        pinned: list[str],
+        known: list[str],
     ) -> None:
         axis, chart, summed = window.axis, self._chart, None
         if window.step >= axis.grain and window.end - window.start > axis.reach(_COUNTED_DIRECTLY):
@@ -138,9 +151,7 @@ class Lens:
             return lanes.count_cells(db, events, stretch, grouping, window.step), life
 
         counts, life = await self._read(read)
-        arranged = await asyncio.to_thread(
-            lanes.arrange, counts, window, channels if grouping == _BY_CHANNEL else [], room
-        )
+        arranged = await asyncio.to_thread(lanes.arrange, counts, window, room, pinned, known)
         if not chart.picture or (chart.picture.window, chart.picture.grouping) != (window, grouping):
             chart.related = {}
         chart.picture, chart.counting = Picture(window, grouping, arranged, life), False

@@ -50,7 +50,7 @@ GLYPHS = {
 }
 BUSY_GLYPH = Text("•", MUTED)
 LEVEL_STYLES: dict[str | None, Style] = {"debug": MUTED, "warning": WARNING, "error": ERROR, "critical": ERROR + BOLD}
-STATUS_STYLES = {"open": ERROR, "recovered": GOOD, "unknown": MUTED}
+STATUS_STYLES = {"open": ERROR, "recovered": GOOD}
 _SEVERITY_WEIGHTS = {"info": Weight.NOTE, "warning": Weight.WARNING}
 
 

@@ -7,6 +7,7 @@ from ..errors import JournalScanError
 from ..incidents.listing import fold_incidents
 from ..incidents.model import Fold
 from ..pipeline.times import parse_time
+from ..reports.coverage import Coverage, read_coverage
 from ..store.frames import Connection
 from .context import Context
 from .cursor import Cursor, Listing
@@ -33,6 +34,7 @@ class Navigator:
         self.cursor = Cursor(context.read)
         self.axes: list[Axis] = []
         self.folds: list[Fold] = []
+        self.coverage: Coverage | None = None
         self.case: Case | None = None
         self.service: Service | None = None
         self.search: Search | None = None
@@ -55,7 +57,7 @@ class Navigator:
 
     async def start(self, incident_id: int | None) -> None:
         scope = self._context.scope
-        self.axes, self.folds, incident_id = await self._read(
+        self.axes, self.folds, self.coverage, incident_id = await self._read(
             lambda db: (*self._survey(db), incident_id or incidents.worst_recent(db, scope))
         )
         if incident_id is not None:
@@ -67,7 +69,7 @@ class Navigator:
 
     async def reload(self) -> None:
         """Take in what was added to the store. A cursor on the last line stays on the last line."""
-        self.axes, self.folds = await self._read(self._survey)
+        self.axes, self.folds, self.coverage = await self._read(self._survey)
         if not self.axes:
             return
         listing = self._on(self.listing.events.axis.timed if self.cursor.listing else self.axes[0].timed)
@@ -233,8 +235,13 @@ class Navigator:
             raise NowhereError("No incident is open.")
         return self.case
 
-    def _survey(self, db: Connection) -> tuple[list[Axis], list[Fold]]:
-        return measure_axes(db, self._context.scope, self._context.zone), fold_incidents(db, self._context.scope)
+    def _survey(self, db: Connection) -> tuple[list[Axis], list[Fold], Coverage]:
+        reading = self._context.session.reading
+        return (
+            measure_axes(db, reading.scope, reading.zone),
+            fold_incidents(db, reading.scope),
+            read_coverage(db, reading),
+        )
 
     def _on(self, timed: bool) -> Listing:
         """The present listing, on the axis for lines with a time or for those with none."""

@@ -5,8 +5,9 @@ from datetime import timedelta
 
 from ...incidents.history import recurrence
 from ...incidents.listing import fold_incidents, get_incident, in_scope
-from ...incidents.model import Incident, Recurrence, Story
+from ...incidents.model import Incident
 from ...incidents.story import incident_events, tell_story
+from ...reports.overview import Account
 from ...store.frames import Connection, fetch_value
 from ...store.scope import Scope
 from .axis import Key, position_of
@@ -17,6 +18,7 @@ from .search import Filter
 FINDINGS = Condition("SELECT first AS ts, first_event AS id FROM stored.findings")
 
 _RECENT = timedelta(days=1)
+_SOON = timedelta(minutes=5)
 _CONTEXT_LINES = 2
 _SCATTERED = 40
 """With more entries of other kinds than this between its lines, an incident cannot be read on one screen."""
@@ -26,8 +28,7 @@ _SCATTERED = 40
 class Case:
     """One incident, with all that the panes show of it."""
 
-    story: Story
-    recurrence: Recurrence
+    account: Account
     events: list[int]
     """Its lines; of a very long one, the first and the last."""
     timed: bool
@@ -38,7 +39,7 @@ class Case:
 
     @property
     def incident(self) -> Incident:
-        return self.story.incident
+        return self.account.story.incident
 
     @property
     def cause(self) -> tuple[dict[str, str], int] | None:
@@ -52,10 +53,12 @@ class Case:
 
     @property
     def extent(self) -> tuple[int, int]:
-        """Its first and last position, with its recovery."""
+        """Its first and last position, with its recovery if that came soon."""
         incident = self.incident
         if incident.start and incident.end:
-            return position_of(incident.start), position_of(max(incident.end, incident.recovered_at or incident.end))
+            recovery = incident.recovered_at or incident.end
+            end = recovery if incident.end < recovery < incident.end + _SOON else incident.end
+            return position_of(incident.start), position_of(end)
         return min(self.events, default=0), max(self.events, default=0)
 
     def narrowing(self) -> Filter:
@@ -76,7 +79,7 @@ def read_case(db: Connection, incident_id: int) -> Case | None:
     incident = get_incident(db, incident_id)
     if incident is None:
         return None
-    story = tell_story(db, incident, evidence=1, nearby=3)
+    story = tell_story(db, incident, evidence=0, nearby=3)
     first_event = next((step.first_event for step in story.steps if step.first_event is not None), None)
     place = None if first_event is None else locate(db, first_event)
     if place is None and incident.start:
@@ -84,7 +87,7 @@ def read_case(db: Connection, incident_id: int) -> Case | None:
     timed, start = place or (True, None)
     lanes = fetch_value(db, f"SELECT {LANES_SQL} FROM events WHERE id = $id", {"id": first_event})
     events = [line.event_id for line in incident_events(db, incident)]
-    return Case(story, recurrence(db, incident), events, timed, start, lanes or {})
+    return Case(Account(story, recurrence(db, incident)), events, timed, start, lanes or {})
 
 
 def worst_recent(db: Connection, scope: Scope) -> int | None:

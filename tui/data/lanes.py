@@ -14,11 +14,15 @@ OTHERS = ""
 STARTS = ("service-started", "program-starting")
 _ENDS = ("service-stopped", "service-exited")
 _LIFE = ", ".join(f"'{mark}'" for mark in (*STARTS, *_ENDS))
-NO_COUNTS = pl.DataFrame(schema={"lane": pl.Categorical, "position": pl.Int64, "events": pl.Int64, "weight": pl.Int8})
+NO_COUNTS = pl.DataFrame(
+    schema={"lane": pl.Categorical, "position": pl.Int64, "events": pl.Int32, "failures": pl.Int32, "weight": pl.Int8}
+)
+_TOTALS = (pl.col("events").sum(), pl.col("failures").sum(), pl.col("weight").max())
 
 
 class Cell(NamedTuple):
     events: int
+    failures: int
     weight: Weight
 
 
@@ -45,10 +49,11 @@ class Service:
             SELECT ts, event_id AS id, mark FROM marks
             WHERE host IS NOT DISTINCT FROM $service_host AND unit IS NOT DISTINCT FROM $service_unit
                 AND mark IN ({kinds})
-                -- A program's own word for its start counts only where systemd's is not in the log.
-                AND (mark != 'program-starting' OR NOT EXISTS (
-                    FROM marks m WHERE m.mark = 'service-started' AND m.unit = marks.unit
-                ))
+                -- A program's own word for its start counts only until systemd's is in the log.
+                AND (mark != 'program-starting' OR (ts < (
+                    SELECT min(ts) FROM marks
+                    WHERE mark = 'service-started' AND host = $service_host AND unit = $service_unit
+                )) IS NOT FALSE)
             """,
             {"service_host": self.host, "service_unit": self.unit},
         )
@@ -70,39 +75,33 @@ def count_cells(db: Connection, events: Events, subquery: str, grouping: str, st
     """A row for each lane and stretch of `step` that has events."""
     query = f"""
         SELECT {LANE_SQL[grouping]} AS lane, position - (position + {events.axis.offset:d}) % {step:d} AS position,
-            count(*) AS events, max(weight) AS weight
+            count(*) AS events, count(*) FILTER (weight = {Weight.FAILURE:d}) AS failures, max(weight) AS weight
         FROM {subquery} GROUP BY 1, 2
     """
     return fetch_frame(db, query, events.parameters).cast(NO_COUNTS.schema)
 
 
-def arrange(counts: pl.DataFrame, window: Window, known: list[str], room: int) -> list[Lane]:
-    """The service's lane, then as many others as fit. Known lanes stay even if the window has none of theirs."""
+def arrange(counts: pl.DataFrame, window: Window, room: int, pinned: list[str], known: list[str]) -> list[Lane]:
+    """The pinned lanes, then the worst and busiest that fit. A known lane stays even if the window has none of its."""
     cells = counts.filter(pl.col("position").is_between(window.start, window.end)).with_columns(
         pl.col("lane").cast(pl.String), cell=(pl.col("position") - window.start) // window.step
     )
-    ranked = (
-        cells.group_by("lane")
-        .agg(pl.col("weight").max(), pl.col("events").sum())
-        .sort("weight", "events", "lane", descending=[True, True, False])
-    )
-    names = [name for name in dict.fromkeys([*ranked["lane"], *known]) if name != SERVICE]
-    kept = names if len(names) < room else names[: room - 2]
-    lanes = {name: Lane(name, {}) for name in (SERVICE, *sorted(kept, key=_place))}
+    ranked = cells.group_by("lane").agg(_TOTALS).sort("weight", "events", "lane", descending=[True, True, False])
+    names = list(dict.fromkeys([*pinned, *ranked["lane"], *known]))
+    kept = names if len(names) <= room else names[: room - 1]
+    lanes = {name: Lane(name, {}) for name in sorted(kept, key=_place)}
     if len(kept) < len(names):
         lanes[OTHERS] = Lane(OTHERS, {}, merged=len(names) - len(kept))
-    shown = pl.when(pl.col("lane").is_in(list(lanes))).then("lane").otherwise(pl.lit(OTHERS))
-    for name, cell, events, weight in (
-        cells.group_by(shown, "cell").agg(pl.col("events").sum(), pl.col("weight").max()).iter_rows()
-    ):
-        lanes[name].cells[cell] = Cell(events, Weight(weight))
+    shown = pl.when(pl.col("lane").is_in(kept)).then("lane").otherwise(pl.lit(OTHERS))
+    for name, cell, events, failures, weight in cells.group_by(shown, "cell").agg(_TOTALS).iter_rows():
+        lanes[name].cells[cell] = Cell(events, failures, Weight(weight))
     return list(lanes.values())
 
 
 def overview(counts: pl.DataFrame, first: int, span: int, cells: int) -> dict[int, Cell]:
     cell = ((pl.col("position") - first) / span * cells).floor().cast(pl.Int64).clip(0, cells - 1)
-    totals = counts.group_by(cell).agg(pl.col("events").sum(), pl.col("weight").max())
-    return {cell: Cell(events, Weight(weight)) for cell, events, weight in totals.iter_rows()}
+    totals = counts.group_by(cell).agg(_TOTALS)
+    return {cell: Cell(events, failures, Weight(weight)) for cell, events, failures, weight in totals.iter_rows()}
 
 
 def related_cells(
@@ -124,7 +123,7 @@ def main_service(db: Connection, preferred: Service | None) -> Service | None:
     """The preferred service if the log shows its life; else one that reports its own, or has ended most often."""
     rows = db.execute(
         f"""
-        SELECT host, unit FROM marks WHERE mark IN ({_LIFE}) GROUP BY ALL
+        SELECT host, unit FROM marks WHERE mark IN ({_LIFE}) GROUP BY host, unit
         ORDER BY host IS NOT DISTINCT FROM $host AND unit IS NOT DISTINCT FROM $unit DESC,
             host IS NOT DISTINCT FROM $host DESC, bool_or(mark = 'program-starting') DESC,
             count(*) FILTER (mark = 'service-exited') DESC, count(*) DESC, host, unit
@@ -165,5 +164,5 @@ def read_life(db: Connection, service: Service, window: Window) -> Life:
     return life
 
 
-def _place(name: str) -> tuple[bool, bool, str]:
-    return name == KERNEL, name.startswith("no "), name
+def _place(name: str) -> tuple[bool, bool, bool, str]:
+    return name != SERVICE, name == KERNEL, name.startswith("no "), name

@@ -47,8 +47,8 @@ class Filter:
     def unlike(cls, event_id: int, number: int) -> "Filter":
         """Hides the lines with the pattern of this one."""
         name = f"filter_{number}"
-        pattern = f"(SELECT mask(text) FROM events WHERE id = ${name})"
-        return cls("-pattern", Condition(f"mask(text) IS DISTINCT FROM {pattern}", {name: event_id}))
+        pattern = f"(SELECT stored.mask(text) FROM events WHERE id = ${name})"
+        return cls("-pattern", Condition(f"stored.mask(text) IS DISTINCT FROM {pattern}", {name: event_id}))
 
 
 @dataclass(frozen=True)

@@ -80,11 +80,12 @@ class Chart(Pane):
                 cell = window.cell_of(position)
                 ruler[cell] = Text(ruler[cell].plain, look.MATCH)
         scale = "counting…" if self.counting else f"{drawing.length(window.axis, window.step)}/cell"
+        strip, counts = drawing.overview_strip(self.totals, window)
         rows = [
             (
                 Text(f" all {drawing.length(window.axis, window.axis.span)}", look.MUTED),
-                drawing.overview_strip(self.totals, window),
-                Text(),
+                strip,
+                Text(counts, look.MUTED),
             ),
             (Text(f" {scale}", look.MUTED), ruler, Text("lines", look.MUTED)),
             *(self._lane(picture, lane) for lane in picture.lanes),

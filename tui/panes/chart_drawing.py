@@ -1,6 +1,7 @@
 """The overview strip, the ruler and one lane, each as a line of cells."""
 
 import math
+import statistics
 from datetime import timedelta
 
 from rich.text import Text
@@ -31,27 +32,34 @@ def overview_cell(axis: Axis, position: int, cells: int) -> int:
     return max(0, min((position - axis.first) * cells // axis.span, cells - 1))
 
 
-def overview_strip(totals: dict[int, Cell], window: Window) -> list[Text]:
-    """The whole log: how busy it was, where it failed, and which part the lanes show."""
-    busiest = max((cell.events for cell in totals.values()), default=1)
+def overview_strip(totals: dict[int, Cell], window: Window) -> tuple[list[Text], str]:
+    """The whole log, with the part that the lanes show, and what its bars count.
+
+    Failures are marked over the traffic. Where most cells would have that mark, the bars count the failures instead.
+    """
+    everywhere = 2 * sum(cell.failures > 0 for cell in totals.values()) > window.cells
+    heights = {index: cell.failures if everywhere else cell.events for index, cell in totals.items()}
+    tallest = max(heights.values(), default=0)
     first, last = (overview_cell(window.axis, position, window.cells) for position in (window.start, window.end))
     strip = []
     for index in range(window.cells):
         glyph = Text(" ")
-        if cell := totals.get(index):
-            bar = Text(_BARS[math.ceil(math.sqrt(cell.events / busiest) * len(_BARS)) - 1], look.RULE)
-            glyph = look.GLYPHS[cell.weight] if cell.weight == Weight.FAILURE else bar
+        if height := heights.get(index):
+            bar = _BARS[math.ceil(math.sqrt(height / tallest) * len(_BARS)) - 1]
+            glyph = Text(bar, look.ERROR if everywhere else look.RULE)
+            if totals[index].failures and not everywhere:
+                glyph = look.GLYPHS[Weight.FAILURE]
         strip.append(Text(glyph.plain, look.VIEWPORT) if first <= index <= last else glyph)
-    return strip
+    return strip, "errors" if everywhere else ""
 
 
 def ruler(window: Window) -> list[Text]:
     axis, least = window.axis, window.step * _TICK_CELLS
     interval = next((tick for tick in (_TIME_TICKS if axis.timed else axis.steps) if tick >= least), least)
-    cells = [Text(" ")] * window.cells
+    cells = [Text("─", look.RULE)] * window.cells
     first = window.start + -(window.start + axis.offset_at(window.start)) % interval
-    for position in range(first, window.end + 1, interval):
-        index, label = window.cell_of(position), f"╷{_tick_label(axis, position, interval)}"
+    for position in range(first, min(window.end, axis.last) + 1, interval):
+        index, label = window.cell_of(position), f"┬{_tick_label(axis, position, interval)} "
         if index + len(label) <= window.cells:
             cells[index : index + len(label)] = [Text(character, look.MUTED) for character in label]
     return cells
@@ -69,10 +77,10 @@ def _tick_label(axis: Axis, position: int, interval: int) -> str:
 
 
 def lane_cells(lane: Lane, cells: int) -> list[Text]:
-    busy = max(2, max((cell.events for cell in lane.cells.values()), default=0) // 3)
+    busy = 2 * statistics.median([cell.events for cell in lane.cells.values()] or [0])
     line = [Text(" ")] * cells
     for index, cell in lane.cells.items():
-        is_busy = cell.weight == Weight.TRAFFIC and cell.events >= busy
+        is_busy = cell.weight == Weight.TRAFFIC and cell.events > busy
         line[index] = look.BUSY_GLYPH if is_busy else look.GLYPHS[cell.weight]
     return line
 

@@ -1,24 +1,15 @@
-"""The list of incidents, and the story of the selected one."""
+"""The list of incidents."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from rich.text import Text
-from textual import events
-from textual.message import Message
 
-from ...incidents.model import Fold, Recurrence, Step, Story
+from ...incidents.model import Fold
 from ...reports import times
-from ...reports.safe import printable
-from ...reports.terminal import wrap
-from ...reports.words import counted, listed
 from .. import look
 from ..context import Context
 from ..data.incidents import Case
-from .pane import ListPane, TextPane
-
-_LABEL = 9
-_NO_INCIDENT = "No rule found a failure. 2 lists what no rule explains, and ? what could not be seen."
+from .pane import ListPane
 
 
 class IncidentList(ListPane[Fold]):
@@ -67,135 +58,3 @@ class IncidentList(ListPane[Fold]):
         """The time of day, or the day if the list spans several."""
         zone = self._source.zone
         return f"{times.day(start, zone):<6}" if self._several_days else times.clock(start, zone)[:5]
-
-
-class StoryPane(TextPane):
-    @dataclass
-    class Chosen(Message):
-        event_id: int
-
-    def __init__(self, context: Context) -> None:
-        super().__init__()
-        self._source = context
-        self._case: Case | None = None
-        self._finding: int | None = None
-        self._steps: dict[int, Step] = {}
-        self._loaded = False
-
-    def show(self, case: Case | None) -> None:
-        if not (case and self._case and case.incident.id == self._case.incident.id):
-            self.top = 0
-        self._case, self._loaded = self._source.masked(case), True
-        self.rewrap()
-
-    def point_at(self, finding: int | None) -> None:
-        if finding != self._finding:
-            self._finding = finding
-            self.rewrap()
-
-    def on_click(self, event: events.Click) -> None:
-        step = self._steps.get(self.top + event.y - 1)
-        if step and step.first_event is not None:
-            self.post_message(self.Chosen(step.first_event))
-
-    def title(self) -> tuple[Text, Text]:
-        if not self._case:
-            return Text("Incident", look.BOLD), Text()
-        incident = self._case.incident
-        note = Text.assemble((incident.severity, look.LEVEL_STYLES.get(incident.severity, look.MUTED)))
-        if incident.length and incident.length >= timedelta(seconds=1):
-            note.append(f", {times.duration(incident.length)}", look.MUTED)
-        if incident.status != "unknown":
-            note.append(", ", look.MUTED).append(incident.status, look.STATUS_STYLES[incident.status])
-        return Text(f"#{incident.id} {printable(incident.title)}", look.BOLD), note
-
-    def lines(self, width: int) -> list[Text]:
-        self._steps = {}
-        if not self._case:
-            words = wrap(_NO_INCIDENT, width - 3) if self._loaded else []
-            return [Text(f"  {line}", look.MUTED) for line in words]
-        story, lines = self._case.story, []
-        if story.incident.root is None:
-            lines += _paragraph("Cause", "Unknown: the log shows only what followed.", width)
-
-        def add_step(label: str, step: Step, link: str) -> None:
-            self._steps[len(lines)] = step
-            lines.append(self._step(label, step, link, story, width))
-
-        for step in story.steps:
-            if step.finding == story.incident.root:
-                add_step("Cause", step, "")
-            elif step.explained_by is None:
-                add_step("Seen" if story.incident.root is None else "Also", step, step.link or "")
-            else:
-                add_step("Effect", step, step.link or "")
-        for step in story.nearby:
-            add_step("Nearby", step, "no link found")
-        lead = story.steps[0]
-        for label, text in (
-            ("Hit", _who_was_hit(story)),
-            ("Do", lead.resolution),
-            ("Why", lead.cause),
-            ("User saw", story.user_saw),
-            ("Before", self._history(self._case.recurrence, story)),
-            *(("Check", probe) for probe in lead.probes),
-        ):
-            lines += _paragraph(label, text or "", width)
-        return lines
-
-    def _step(self, label: str, step: Step, link: str, story: Story, width: int) -> Text:
-        nearby = label == "Nearby"
-        origin = story.steps[0].first
-        when = times.clock(step.first, self._source.zone)
-        if step is not story.steps[0] and step.first and origin:
-            when = ("+" if step.first >= origin else "-") + times.duration(abs(step.first - origin))
-        left = Text.assemble(
-            (look.POINTER if step.finding == self._finding else " ", look.KEY),
-            (f"{label:<{_LABEL}}", look.CAUSE if label == "Cause" else look.MUTED),
-            look.CAUSE_GLYPH if label == "Cause" else look.severity_glyph(step.severity),
-            (f" {when:>8} " if origin else " ", look.MUTED),
-            (f"#{step.incident} " if nearby else "", look.MUTED),
-            (f"×{step.count:,} " if step.count > 1 else "", look.KEY),
-            ("Suspected: " if step.confidence == "suspected" else "", look.MUTED),
-            (printable(step.title), look.MUTED if nearby else look.PLAIN),
-        )
-        return look.spread(left, Text(f" {printable(link)} ", look.MUTED if nearby else look.RELATED), width)
-
-    def _history(self, history: Recurrence, story: Story) -> str:
-        zone, incident, sentences = self._source.zone, story.incident, []
-        if incident.restarts and incident.restart_period:
-            every = times.duration(incident.restart_period)
-            sentences.append(f"{counted(incident.restarts, 'restart')}, one every {every}.")
-        if history.earlier:
-            same = "symptom" if incident.root is None else "cause"
-            latest = f", last on {times.moment(history.previous, zone)}" if history.previous else ""
-            sentences.append(f"Same {same} {counted(history.earlier, 'time')} before{latest} (R goes there).")
-        elif history.coverage_start:
-            sentences.append(f"First time since the log began, {times.moment(history.coverage_start, zone)}.")
-        if history.onset:
-            sentences.append(
-                f"Began after: {history.onset.summary} {times.moment(history.onset.ts, zone)}".strip() + "."
-            )
-        return " ".join(sentences)
-
-
-def _who_was_hit(story: Story) -> str:
-    incident = story.incident
-    hit = []
-    if incident.channels:
-        hit.append(listed(incident.channels) + (" (inferred)" if "channel" in story.inferred else ""))
-    if incident.sessions:
-        sessions = incident.sessions[0] if len(incident.sessions) == 1 else counted(len(incident.sessions), "session")
-        hit.append(sessions + (" (inferred)" if "session" in story.inferred else ""))
-    sentences = [", ".join(hit) or incident.unit or ""]
-    if story.working:
-        sentences.append(f"{listed([working.channel for working in story.working])} kept working")
-    return "; ".join(filter(None, sentences))
-
-
-def _paragraph(label: str, text: str, width: int) -> list[Text]:
-    style = look.GOOD + look.BOLD if label == "Do" else look.MUTED
-    return [
-        Text.assemble((f" {'' if number else label:<{_LABEL}}", style), line)
-        for number, line in enumerate(wrap(printable(" ".join(text.split())), max(10, width - _LABEL - 2)))
-    ]

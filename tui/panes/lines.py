@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import NamedTuple
 
 from rich.text import Text
 from textual import events
@@ -23,8 +24,18 @@ from ..data.search import Hits, Search
 from .pane import Movable, Pane
 
 _WIDE = 100
+_CHANNEL_WIDTH = 8
+_ORIGIN_WIDTH = 14
 _SCROLL_MARGIN = 2
 _FARTHEST_SHIFT = 2_000
+_UUID = re.compile(r"\b([0-9a-f]{8})(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b")
+"""In the list its first part will do, and leaves room for what went wrong."""
+
+
+class _Columns(NamedTuple):
+    wide: bool
+    tag: int
+    channel: int
 
 
 def bare_text(row: Row, context: Context) -> str:
@@ -87,11 +98,12 @@ class Lines(Movable):
         self._cursor_y = y = self._place(selected, room)
         rows = cursor.rows[cursor.index - y : cursor.index - y + room]
         self._visible, self._stepped = [row.key for row in rows], False
-        lines = [self._line(row, selected, width) for row in rows]
+        columns = self._columns(width)
+        prefixes = [self._prefix(row, selected, columns) for row in rows]
+        lines = [self._line(row, prefix, width) for row, prefix in zip(rows, prefixes, strict=True)]
         lines[y] = look.under_cursor(lines[y], width, focused=self.has_focus)
         if self.search and self.search.column == "text":
-            start = self._prefix(selected, selected, width).cell_len
-            for line in lines:
+            for line, start in zip(lines, map(len, prefixes), strict=True):
                 for match in re.finditer(self.search.regex, line.plain[start:]):
                     line.stylize(look.MATCH, start + match.start(), start + match.end())
         return [head, *lines]
@@ -129,10 +141,16 @@ class Lines(Movable):
                 count = f"{number:,} of {count}"
         return Text.assemble((f"/{printable(self.search.typed)[:30]}", look.ACCENT), f"  {count}")
 
-    def _prefix(self, row: Row, selected: Row, width: int) -> Text:
+    def _columns(self, width: int) -> _Columns:
+        """Sized by all loaded rows, so that they hold still while the cursor moves."""
+        rows, wide = self._cursor.rows, width >= _WIDE
+        highest = max(row.incident_id or 0 for row in rows)
+        channel = _CHANNEL_WIDTH if wide and any(row.channel for row in rows) else 0
+        return _Columns(wide, len(f"#{highest}") if highest else 0, channel)
+
+    def _prefix(self, row: Row, selected: Row, columns: _Columns) -> Text:
         context, incident = self._source, self.case.incident if self.case else None
-        wide = width >= _WIDE
-        stamp = times.clock(row.ts, context.zone, millis=wide) if row.ts else f"{row.key.id:>6}"
+        stamp = times.clock(row.ts, context.zone, millis=columns.wide) if row.ts else f"{row.key.id:>6}"
         glyph = Text(" ") if row.weight == Weight.TRAFFIC else look.GLYPHS[row.weight]
         if incident and incident.root is not None and row.finding_id == incident.root:
             glyph = look.CAUSE_GLYPH
@@ -145,21 +163,20 @@ class Lines(Movable):
         tag = Text(f"#{row.incident_id}" if row.incident_id else "", look.BOLD if own else look.MUTED)
         channel = Text(context.shown(row.channel), look.ACCENT)
         origin = Text(context.shown(row.subsystem or row.identifier), look.MUTED)
-        columns = [look.fitted(channel, 8), look.fitted(origin, 14)] if wide else [look.fitted(channel or origin, 8)]
-        tags = look.fitted(tag, self._tag_width())
-        return Text.assemble(" ", (stamp, look.MUTED), " ", related, glyph, " ", Text(" ").join([tags, *columns]), " ")
+        cells = [(Text(stamp, look.MUTED), len(stamp)), (Text.assemble(related, glyph), 2), (tag, columns.tag)]
+        if columns.wide:
+            cells += [(channel, columns.channel), (origin, _ORIGIN_WIDTH)]
+        else:
+            cells.append((channel or origin, _CHANNEL_WIDTH))
+        return Text.assemble(" ", *(look.fitted(text, width).append(" ") for text, width in cells if width))
 
-    def _tag_width(self) -> int:
-        near = self._cursor.rows[max(0, self._cursor.index - 100) : self._cursor.index + 100]
-        return len(f"#{max(row.incident_id or 0 for row in near)}")
-
-    def _line(self, row: Row, selected: Row, width: int) -> Text:
-        line = self._prefix(row, selected, width)
+    def _line(self, row: Row, prefix: Text, width: int) -> Text:
+        line = prefix.copy()
         if row.count > 1:
             length = timedelta(microseconds=row.last.position - row.key.position)
             over = f" in {times.duration(length)}" if row.ts and length >= timedelta(seconds=1) else ""
             line.append(f"×{row.count:,}{over} ", look.KEY)
-        first = printable(bare_text(row, self._source).partition("\n")[0])
+        first = _UUID.sub(r"\1…", printable(bare_text(row, self._source).partition("\n")[0]))
         visible = f"…{first[self._shifted :]}" if self._shifted else first
         line.append(visible[:width], look.LEVEL_STYLES.get(row.level, look.PLAIN))
         more = Text(f" +{counted(row.more_lines, 'line')}" if row.more_lines else "", look.KEY)

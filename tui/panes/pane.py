@@ -116,7 +116,7 @@ class ListPane(Movable, Generic[T]):
             return head + self.draw_empty(width)
         room = max(1, height - len(head))
         self._top = max(0, min(max(self._top, self.index - room + 1), self.index, len(self.items) - room))
-        rows = [self.draw_item(item, width) for item in self.items[self._top : self._top + room]]
+        rows = [look.fitted(self.draw_item(item, width), width) for item in self.items[self._top : self._top + room]]
         rows[self.index - self._top] = look.under_cursor(rows[self.index - self._top], width, focused=self.has_focus)
         return head + rows
 

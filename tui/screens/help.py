@@ -6,8 +6,8 @@ from itertools import zip_longest
 from rich.text import Text
 from textual.widget import Widget
 
+from ...reports.coverage import Coverage
 from ...reports.terminal import wrap
-from ...store.frames import fetch_rows
 from .. import look
 from ..context import Context
 from ..data.events import Weight
@@ -21,8 +21,8 @@ _LEGEND = (
     (look.GLYPHS[Weight.FAILURE], "A failure"),
     (Text(" ").join([look.GLYPHS[Weight.WARNING], look.GLYPHS[Weight.NOTE]]), "A warning, a note"),
     (look.GLYPHS[Weight.UNEXPLAINED_ERROR], "An error that no rule explains"),
-    (look.GLYPHS[Weight.UNEXPLAINED_WARNING], "Such a warning"),
-    (Text(" ").join([look.GLYPHS[Weight.TRAFFIC], look.BUSY_GLYPH]), "Traffic, much of it"),
+    (look.GLYPHS[Weight.UNEXPLAINED_WARNING], "A warning that none explains"),
+    (Text(" ").join([look.GLYPHS[Weight.TRAFFIC], look.BUSY_GLYPH]), "Traffic, a burst of it"),
     (Text(" ").join([look.START_GLYPH, look.RUNNING_GLYPH, look.STOP_GLYPH]), "Service starts, runs, stops"),
     (Text.assemble(look.SAME_RUN_GLYPH, " ", ("·", look.SAME_RUN)), "The selected line's run"),
     (Text.assemble(look.SAME_SESSION_GLYPH, " ", ("·", look.SAME_SESSION)), "Its session"),
@@ -36,9 +36,9 @@ _MOUSE = (
 
 
 class HelpPane(TextPane):
-    def __init__(self) -> None:
+    def __init__(self, caveats: list[str]) -> None:
         super().__init__()
-        self.caveats: list[str] = []
+        self._caveats = caveats
 
     def title(self) -> tuple[Text, Text]:
         return Text("Help", look.BOLD), Text()
@@ -47,7 +47,7 @@ class HelpPane(TextPane):
         sections = {
             name: [(Text(each.shown, look.KEY), each.does) for each in table] for name, table in keys.SECTIONS.items()
         } | {"Glyphs": list(_LEGEND), "Mouse": list(_MOUSE)}
-        columns: list[list[Text]] = [[] for _ in range(max(1, min(width // _COLUMN, 3)))]
+        columns: list[list[Text]] = [[] for _ in range(max(1, min((width - 1) // _COLUMN, 3)))]
         for name, entries in sections.items():
             block = [Text.assemble(" ", look.fitted(key, 7), " ", does) for key, does in entries]
             min(columns, key=len).extend([Text(f" {name}", look.BOLD), *block, Text()])
@@ -55,30 +55,19 @@ class HelpPane(TextPane):
             Text().join(look.fitted(cell, width // len(columns)) for cell in cells)
             for cells in zip_longest(*columns, fillvalue=Text())
         ]
-        if self.caveats:
+        if self._caveats:
             lines.append(Text(" What could not be seen", look.BOLD))
-            lines += [Text(f" {line}", look.WARNING) for caveat in self.caveats for line in wrap(caveat, width - 2)]
+            lines += [Text(f" {line}", look.WARNING) for caveat in self._caveats for line in wrap(caveat, width - 2)]
         return lines
 
 
 class HelpView(View):
     HINTS = (("j k", "scroll"), ("Space", "page"), ("q", "back"))
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, coverage: Coverage | None) -> None:
         super().__init__(context)
-        self._pane = HelpPane()
+        caveats = [*coverage.warnings, *coverage.gaps] if coverage else []
+        self._pane = HelpPane([context.shown(caveat) for caveat in caveats])
 
     def body(self) -> Iterable[Widget]:
         return [self._pane]
-
-    def on_mount(self) -> None:
-        async def load() -> None:
-            unchecked = await self.context.read(lambda db: fetch_rows(db, "FROM not_checked ORDER BY rule"))
-            caveats = [
-                *self.context.session.reading.warnings,
-                *(f"{row['rule']} was not checked: it needs {row['needs']}." for row in unchecked),
-            ]
-            self._pane.caveats = [self.context.shown(caveat) for caveat in caveats]
-            self._pane.rewrap()
-
-        self.start(load, "caveats")

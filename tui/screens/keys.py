@@ -26,7 +26,7 @@ MOVE = (
     Keys("^d ^u", "Down, up half a page", {"ctrl+d": "page(0.5)", "ctrl+u": "page(-0.5)"}),
     Keys("g G", "First, last line", {"g,home": "edge(False)", "G,end": "edge(True)"}),
     Keys("← →", "Scroll sideways", {"left": f"shift(-{SIDEWAYS_CELLS})", "right": f"shift({SIDEWAYS_CELLS})"}),
-    Keys("Enter", "Open: a line with all its fields", {"enter": "open"}),
+    Keys("Enter", "Open a line, with its fields", {"enter": "open"}),
     Keys("Tab", "Next pane", {"tab": "next_pane(1)", "shift+tab": "next_pane(-1)"}),
 )
 JUMP = (
@@ -42,12 +42,12 @@ JUMP = (
     Keys("F", "Follow the log as it grows", {"F": "follow"}),
 )
 SIFT = (
-    Keys("/", "Search: text, a regex or unit:name", {"slash": "ask_search"}),
+    Keys("/", "Search: text, regex, unit:name", {"slash": "ask_search"}),
     _travel("n", "N", "hit", "hit"),
-    Keys("&", "Filter; &!text excludes; & clears", {"ampersand": "ask_filter"}),
+    Keys("&", "Filter; an empty one clears", {"ampersand": "ask_filter"}),
     Keys("!", "Exclude", {"exclamation_mark": "ask_filter('!')"}),
     Keys("-", "Hide lines like this one", {"minus": "hide_pattern"}),
-    Keys("a", "All lines, or only the incident's", {"a": "narrow"}),
+    Keys("a", "All lines, or the incident's", {"a": "narrow"}),
     Keys("x", "Unfold repeats, fold them", {"x": "fold"}),
     Keys("p", "This line's fields", {"p": "fields"}),
 )
@@ -55,17 +55,17 @@ LANES = (
     Keys("z Z", "Zoom in, out", {"z,plus": "zoom(True)", "Z": "zoom(False)"}),
     Keys("h l", "Earlier, later", {"h": "pan(-1)", "l": "pan(1)"}),
     Keys("0 =", "The whole log, the incident", {"0": "whole", "equals_sign": "fit"}),
-    Keys("L", "By session, subsystem, unit, host", {"L": "regroup"}),
+    Keys("L", "By session, unit, host and more", {"L": "regroup"}),
 )
 SHARE = (
-    Keys("c", "Copy a redacted report, and save it", {"c": "copy"}),
+    Keys("c", "Copy and save a redacted report", {"c": "copy"}),
     Keys("s", "Save it under a name", {"s": "ask_save"}),
 )
 VIEWS = (
     Keys(
         "1 2 3",
-        "Timeline, unexplained, SQL (also ;)",
-        {"1": "app.show_view('timeline')", "2": "app.show_view('patterns')", "3,semicolon": "app.show_view('sql')"},
+        "Timeline, unexplained, SQL",
+        {"1": "app.show_view('timeline')", "2": "app.show_view('patterns')", "3,semicolon": "app.write_sql"},
     ),
     Keys("Esc", "Cancel; clear the search", {"escape": "cancel"}),
     Keys("?", "This page", {"question_mark,f1": "app.help"}),

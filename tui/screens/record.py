@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from rich.cells import chop_cells
 from rich.text import Text
 from textual.widget import Widget
 
@@ -72,16 +71,24 @@ class RecordPane(TextPane):
     def lines(self, width: int) -> list[Text]:
         if not self.record:
             return []
-        lines = [Text(f" {line}") for line in _chopped(self.record.text, width - 2)]
+        lines = [Text(f" {line}") for line in self._wrapped_value(self.record.text, width - 2)]
         names = [printable(name) for _, values in self.record.sections for name in values]
         indent = min(max(map(len, names), default=0), _WIDEST_NAME, width // 3)
         for title, values in self.record.sections:
             lines += [Text(), look.heading(Text(title, look.BOLD), Text(), width)]
             for name, value in values.items():
-                for number, line in enumerate(_chopped(str(value), width - indent - 4) if value is not None else ()):
+                for number, line in enumerate(
+                    self._wrapped_value(str(value), width - indent - 4) if value is not None else ()
+                ):
                     label = look.fitted(Text("" if number else printable(name), look.ACCENT), indent)
                     lines.append(Text.assemble(" ", label, "  ", line))
         return lines
+
+    def _wrapped_value(self, text: str, width: int) -> list[str]:
+        if len(text) > _LONGEST_VALUE:
+            text = f"{text[:_LONGEST_VALUE]}\n… and {len(text) - _LONGEST_VALUE:,} more characters"
+        # Unlike the report's wrapping, Rich's keeps a stack trace's lines and their indentation.
+        return [line.plain for line in Text(printable(text, multiline=True)).wrap(self.app.console, max(1, width))]
 
 
 class RecordView(View):
@@ -105,11 +112,3 @@ class RecordView(View):
             self._pane.rewrap()
 
         self.start(load, "record")
-
-
-def _chopped(text: str, width: int) -> list[str]:
-    """Cut at the pane's edge and not at spaces, which keeps a stack trace's indentation."""
-    if len(text) > _LONGEST_VALUE:
-        text = f"{text[:_LONGEST_VALUE]}\n… and {len(text) - _LONGEST_VALUE:,} more characters"
-    lines = printable(text, multiline=True).split("\n")
-    return [part for line in lines for part in chop_cells(line, max(1, width)) or [""]]

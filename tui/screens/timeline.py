@@ -19,10 +19,11 @@ from ..data.summary import all_hits
 from ..lens import Lens
 from ..navigator import Navigator, NowhereError
 from ..panes.chart import Chart
-from ..panes.incidents import IncidentList, StoryPane
+from ..panes.incidents import IncidentList
 from ..panes.lines import Lines, Selected
 from ..panes.pane import ListPane
 from ..panes.prompt import Prompt
+from ..panes.story import StoryPane
 from . import keys
 from .record import RecordView
 from .view import View
@@ -73,17 +74,25 @@ class Timeline(View):
         self._answer: Callable[[str], None] | None = None
         self._turn = asyncio.Lock()
         self._counted: object = None
-        self._following = False
+        self._begun = self._following = False
 
     def body(self) -> Iterable[Widget]:
         return self.chart, Horizontal(self.incidents, self.story, id="middle"), self.lines, self.selected, self.prompt
 
     def on_mount(self) -> None:
         self._poll = self.set_interval(_FOLLOW_SECONDS, self.catch_up, pause=True)
-        self._go(partial(self.navigator.start, self._first_incident), frame=True)
+        self._go(self._begin, frame=True)
         if warnings := self.context.session.reading.warnings:
             more = f" ({len(warnings) - 1} more under ?)" if warnings[1:] else ""
             self.footer.say(self.context.shown(warnings[0]) + more, look.WARNING)
+
+    async def _begin(self) -> None:
+        try:
+            await self.navigator.start(self._first_incident)
+        finally:
+            self.lines.empty = "The store could not be read. j tries again."
+            self.lines.redraw()
+        self._begun, self.lines.empty = True, "There are no lines to show. F waits for some."
 
     def show_entry(self, entry_id: int) -> None:
         self._focus_pane(self.lines)
@@ -95,14 +104,14 @@ class Timeline(View):
         async def in_turn() -> None:
             async with self._turn:
                 slow = self.set_timer(_PATIENCE_SECONDS, partial(self.footer.wait, "Looking… Esc cancels."))
-                before = self.navigator.cursor.key
+                before, begun = self.navigator.cursor.key, self._begun
                 try:
-                    await move()
+                    await (move if begun else self._begin)()
                 finally:
                     slow.stop()
                     self.footer.wait(None)
                 if not keep_window:
-                    self.lens.follow_cursor(frame=frame)
+                    self.lens.follow_cursor(frame=frame or not begun)
                 self._show()
                 if not frame and self.navigator.cursor.key != before:
                     self._follow_incident()
@@ -115,10 +124,9 @@ class Timeline(View):
         navigator, row = self.navigator, self.navigator.cursor.row
         if navigator.folds is not self.incidents.items or navigator.case is not self.lines.case:
             self.incidents.show_folds(navigator.folds, navigator.case)
-            self.story.show(navigator.case)
+            self.story.show(navigator.case, navigator.coverage)
         self.story.point_at(row.finding_id if row else None)
         self.lines.case, self.lines.search = navigator.case, navigator.search
-        self.lines.empty = "There are no lines to show. F waits for some."
         self._count_hits()
         self._describe()
         self.lens.update()
@@ -342,6 +350,10 @@ class Timeline(View):
     def _ask(self, label: str, hint: str, answer: Callable[[str], None], value: str = "") -> None:
         self._answer, self.footer.display = answer, False
         self.prompt.ask(label, hint, value)
+
+    def on_descendant_focus(self) -> None:
+        if self._answer and self.focused is not self.prompt.field:
+            self._close_prompt()
 
     def _close_prompt(self) -> None:
         self._focus_pane(self.lines)

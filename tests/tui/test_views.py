@@ -1,0 +1,122 @@
+import re
+
+from journal_scan.tui.screens import keys
+from support import ROOT
+
+ENDLESS = "SELECT sum(a.range * b.range) FROM range(100000000) a, range(100000000) b"
+
+
+def test_patterns_group_what_no_rule_explains_and_lead_to_the_timeline(ui):
+    ui.press("2")
+    assert re.search(r"▸‽ +2 .*drawer <\w+> is jammed", ui.text)
+    assert "oven went cold" not in ui.text
+
+    ui.press("enter")
+    assert "is jammed" in ui.cursor
+
+
+def test_an_sql_row_with_an_event_id_leads_to_the_timeline_and_q_leads_back(ui):
+    ui.press(";")
+    ui.enter("SELECT id, text FROM events WHERE text LIKE 'eth0%'")
+    assert "1 row" in ui.text
+
+    ui.press("enter")
+    assert "eth0: link is up" in ui.cursor
+
+    ui.press("q")
+    assert "1 row" in ui.text
+
+
+def test_the_id_of_a_finding_is_not_taken_for_an_event(ui):
+    ui.press("3")
+    ui.enter("SELECT id, title FROM findings")
+    ui.press("enter")
+
+    assert "names no event" in ui.footer
+
+
+def test_an_event_that_a_filter_hides_is_shown_when_asked_for(ui):
+    ui.enter("&oven")
+    ui.press("3")
+    ui.enter("SELECT id FROM entries WHERE message LIKE '%at main%'")
+    ui.press("enter")
+
+    assert "no dinner served" in ui.cursor
+
+
+def test_named_queries_are_listed_and_take_parameters(ui):
+    ui.press("3")
+    assert "noisiest-units" in ui.text
+
+    ui.enter("run id=aaaa1111")
+    assert "apology sent" in ui.text or ui.press(*["right"] * 5) or "apology sent" in ui.text
+
+
+def test_an_sql_error_points_at_the_place(ui):
+    ui.press("3")
+    ui.enter("SELECT txet FROM events")
+
+    assert "txet" in ui.lines[3]
+    assert any(line.strip().startswith("^") for line in ui.lines)
+
+
+def test_sql_cannot_change_the_store(ui):
+    ui.press("3")
+    ui.enter("DELETE FROM marks")
+
+    assert "Only queries that read are allowed" in ui.text
+
+
+def test_a_long_query_can_be_cancelled_and_the_one_before_recalled(ui):
+    ui.press("3")
+    ui.enter("SELECT 6 * 7")
+    ui.press(";", "ctrl+u")
+    ui.post(*ENDLESS, "enter")
+    ui.run(ui.app.settled("query"))
+    assert "Running" in ui.text
+
+    ui.press("escape")
+    assert "Cancelled" in ui.text
+
+    ui.press("up", "enter")
+    assert "42" in ui.text
+
+
+def test_q_goes_back_and_then_quits(ui):
+    ui.press("?")
+    assert "Next, previous finding" in ui.text
+
+    ui.press("q")
+    assert "oven went cold" in ui.cursor
+    assert ui.app.return_code is None
+
+    ui.post("q")
+    assert ui.app.return_code == 0
+
+
+def test_the_footer_keeps_help_and_quit_at_80_columns(show, night):
+    footer = show(night, size=(80, 24)).footer
+
+    assert footer.startswith(" e finding")
+    assert footer.endswith("? help  q quit")
+
+
+def test_at_80x24_the_middle_panes_are_tabs(show, night):
+    ui = show(night, size=(80, 24))
+    assert "Cause" in ui.text
+    assert "Incidents" not in ui.text
+
+    ui.press("tab")
+    assert "Incidents" in ui.text
+    assert "Cause" not in ui.text
+
+    ui.press("tab")
+    assert "The pilot light is out." in ui.text
+
+
+def test_the_manual_names_every_key():
+    manual = (ROOT / "docs/timeline.md").read_text()
+
+    for table in keys.SECTIONS.values():
+        for key in " ".join(each.shown for each in table).replace("^", "Ctrl-").split():
+            assert f"`{key}`" in manual
