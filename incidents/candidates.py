@@ -52,11 +52,13 @@ def find_candidates(chronicle: Chronicle, ruleset: RuleSet) -> pl.DataFrame:
     findings = chronicle.findings.lazy()
     by_event = pl.col("basis") == "event"
     found = pl.concat(
-        [
+        links.select(
+            "cause", "effect", "cause_at", "inferred", "tie", "basis", "strength", "names_run", "names_session"
+        )
+        for links in (
             _on_one_event(chronicle, ways.lazy().filter(by_event)),
             _by_shared_key(chronicle, ways.filter(~by_event)),
-        ],
-        how="diagonal",
+        )
     )
     ids = ("run_id", "session", "channel")
     found = found.join(findings.select(*ids, cause="id"), on="cause").join(

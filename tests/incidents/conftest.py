@@ -80,10 +80,15 @@ class Bench:
             | {"process": first["pid"] and str(first["pid"]), "turn": first["run_id"]}
             | {"inferred": list(inferred), "fields": fields or {}}
         )
-        self._rows["occurrences"] += [
-            {"rule": rule, "event_id": line["id"], "finding_id": number, "ts": line["ts"]} for line in lines
-        ]
+        for line in lines:
+            self.add_line(number, line)
         return number
+
+    def add_line(self, finding: int, line: dict[str, Any]) -> None:
+        rule = self._rows["stored.findings"][finding - 1]["rule"]
+        self._rows["occurrences"].append(
+            {"rule": rule, "event_id": line["id"], "finding_id": finding, "ts": line["ts"]}
+        )
 
     def link(self) -> list[dict[str, Any]]:
         with self._store.writing() as db:

@@ -170,6 +170,16 @@ def test_a_log_that_begins_in_the_middle_of_a_loop_still_has_its_root(bench):
     assert [incident["root"] for incident in bench.link()] == [errors[0]]
 
 
+def test_a_loop_is_rooted_in_what_set_it_off_and_not_in_a_later_line_that_it_shares(bench):
+    errors, looping = loop(bench, 5)
+    bench.explains("killed", "loop", "event")
+    shared = bench.mark("restart-scheduled", 70)
+    bench.add_line(looping, shared)
+    killed = bench.finding("killed", shared)
+
+    assert bench.groups() == [[*errors, looping], [killed]]
+
+
 def test_a_lasting_fault_is_open_until_a_mark_after_its_last_line_mends_it(bench):
     bench.recovered_by("down", "connected", "channel", lasting=True)
     bench.mark("connected", 5, channel="slack")
