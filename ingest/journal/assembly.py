@@ -109,7 +109,8 @@ def _share(pairs: pl.DataFrame, items: pl.DataFrame, implied: pl.DataFrame) -> t
         field_set, shared = _sets_by_key(pairs, items, keys)
         shared = _with_repeats_numbered(shared)
     from_address = implied[keys.arg_unique()].with_row_index("row").unpivot(index="row", variable_name="name")
-    missing = from_address.drop_nulls().join(shared, on=["row", "name"], how="anti")
+    stated = shared.filter(pl.col("name").is_in(implied.columns))
+    missing = from_address.drop_nulls().join(stated, on=["row", "name"], how="anti")
     return field_set, pl.concat([shared, missing], how="diagonal")
 
 
@@ -147,16 +148,25 @@ def _first_values(fields: pl.DataFrame, names: Sequence[str], height: int) -> pl
 
 def _as_json(fields: pl.DataFrame, height: int) -> pl.Series:
     """A JSON object for each row, its keys in order. Null where a row has no fields."""
-
-    def quoted(text: pl.Expr) -> pl.Expr:
-        return pl.struct(v=text).struct.json_encode().str.strip_prefix('{"v":').str.strip_suffix("}")
-
     key = pl.when(pl.col("base64").is_null()).then("name").otherwise(pl.col("name") + "#base64")
+    members = fields.select("row", key=key, value=pl.coalesce("base64", "value"))
+    rank = members["key"].cast(pl.Enum(members["key"].unique().sort())).to_physical().cast(pl.UInt64)
+    members = members[(members["row"].cast(pl.UInt64) * 2**32 + rank).arg_sort()]
     objects = (
-        fields.select("row", member=quoted(key) + ":" + quoted(pl.coalesce("base64", "value")))
-        .sort("row", "member")
+        members.select(
+            pl.col("row").set_sorted(),
+            member=pl.concat_str(pl.lit(_escaped(members["key"])), pl.lit(_escaped(members["value"])), separator='":"'),
+        )
         .group_by("row", maintain_order=True)
-        .agg(pl.col("member"))
-        .with_columns(member="{" + pl.col("member").list.join(",") + "}")
+        .agg("member")
     )
-    return spread(objects["member"], objects["row"], height)
+    return spread('{"' + objects["member"].list.join('","') + '"}', objects["row"], height)
+
+
+def _escaped(texts: pl.Series) -> pl.Series:
+    """As they stand between the quotes of a JSON string."""
+    rows = texts.str.contains(r'["\\\x00-\x1f]').arg_true()
+    if not len(rows):
+        return texts
+    encoded = texts.gather(rows).to_frame("v").to_struct().struct.json_encode()
+    return texts.clone().scatter(rows, encoded.str.strip_prefix('{"v":"').str.strip_suffix('"}'))

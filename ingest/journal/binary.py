@@ -92,7 +92,7 @@ class JournalFile:
             batch, position = _advanced(position, done)
             yield batch, position
         broken = position["entries"] < self.entry_count
-        if broken or objects.has_entry_after(position["offset"] or self._header.size):
+        if broken or objects.has_unlisted_entry(after=position["offset"]):
             for done in read_slices(objects, objects.found_entries(after=position["offset"])):
                 batch, position = _advanced(position, done)
                 yield batch, position

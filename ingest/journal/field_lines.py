@@ -10,7 +10,7 @@ from .assembly import assemble
 from .fields import FIELD_NAME, Fields, decode_values, overwrite, share_repeats
 from .lines import LineParser, Read, check_entry_size, numbered_lines
 
-VERBOSE_HEADING = r"[^\s\[][^\[]* \[s=[0-9a-f]+;i=[0-9a-f]+;[0-9a-z=;]+\] *$"
+VERBOSE_HEADING = r"[^\s\[][^\[]* \[s=[0-9a-f]+;i=[0-9a-f]+;[0-9a-z=;]+\]$"
 _INDENT = " " * 4
 _BLOB = r"^\[[0-9.]+[BKMG] blob data\]$"
 _BLOB_NOTE = 'journalctl wrote "blob data" for values with colour or control characters; export again with --all'
@@ -107,7 +107,7 @@ def _verbose_fields(lines: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         field=pl.col("opens").cum_sum(),
     )
     fields = lines.filter("opens").select("line", "entry", "heading", text=text.str.slice(len(_INDENT)))
-    cursors = lines.filter(heading).select(text="__CURSOR=" + text.str.split("[").list.last().str.strip_chars_end("] "))
+    cursors = lines.filter(heading).select(text="__CURSOR=" + text.str.split("[").list.last().str.strip_suffix("]"))
     fields = overwrite(fields, fields["heading"].arg_true(), cursors)
     indent = pl.min_horizontal("width", text.str.len_bytes() - text.str.strip_chars_start(" ").str.len_bytes())
     further = lines.filter("goes_on").group_by("field", maintain_order=True).agg(text.str.slice(indent).str.join("\n"))

@@ -44,7 +44,7 @@ def recognise(head: bytes) -> Parser | None:
     if b"MESSAGE" not in plain and not _REALTIME.search(plain):
         return None
     lines = [line.decode(errors="replace") for line in plain.split(b"\n", _LINES_JUDGED)[:_LINES_JUDGED]]
-    bare = [line.lstrip("> \t").rstrip("\r") for line in lines]
+    bare = [line.lstrip("> \t").rstrip(" \r") for line in lines]
     for form in _FORMS:
         telltale = re.compile(form.telltale)
         first = next((index for index, line in enumerate(bare) if telltale.match(line)), None)
@@ -54,6 +54,7 @@ def recognise(head: bytes) -> Parser | None:
                 margin=b"" if form.name == "json-pretty" else margin.encode(),
                 coloured=plain != head and (form.parser is JsonParser or bool(_COLOURED_NAME.search(head))),
                 crlf=form.parser is ExportParser and lines[first].endswith("\r"),
+                padded=form.parser is not JsonParser and lines[first].rstrip("\r").endswith(" "),
             )
             return form.parser(form.name, dress, _first_realtime(plain))
     return None

@@ -19,8 +19,7 @@ from ..limits import MAX_JSON_DEPTH
 from .assembly import assemble
 from .fields import Fields, decode_values, overwrite, share_repeats, valid_names
 
-_BYTE = r"(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
-_BYTE_ARRAY = rf'([A-Z0-9_]") ?: ?\[((?:{_BYTE},)*{_BYTE})\]'
+_BYTE_ARRAY = r'([A-Z0-9_]") ?: ?\[([0-9,]+)\]'
 _BYTES_FOLLOW = "\x00"
 """Stands for the colon before a byte array that was put in quotes. No JSON holds it raw."""
 _COLONS = (":", " : ", ": ")
@@ -48,7 +47,7 @@ def _read_flat(records: pl.DataFrame, text: pl.Series) -> tuple[list[Batch], pl.
     """The entries whose values are all in quotes, and the other records."""
     if records.is_empty():
         return [], records
-    pieces = text.str.slice(2).str.head(-2).str.split('","')
+    pieces = text.str.slice(2).str.head(-2).str.split('","', literal=False)  # The faster search.
     items = pieces.to_frame("piece").with_row_index("row").explode("piece")
     distinct, indices = share_repeats(items["piece"])
     items = items.select("row", pair=indices)
@@ -76,10 +75,11 @@ def _decode(pieces: pl.Series) -> pl.DataFrame:
     if len(escaped):
         literal = pl.when(value.str.contains(_STRING_BODY)).then('"' + value + '"')
         pairs = overwrite(pairs, escaped, pairs[escaped].select(value=literal.str.json_decode(pl.String)))
-    arrays = (parts["colon"] == _BYTES_FOLLOW).arg_true()
+    arrays = ((parts["colon"] == _BYTES_FOLLOW) & named).arg_true()
     if len(arrays):
         numbers = parts["value"].gather(arrays).str.split(",").cast(pl.List(pl.UInt8), strict=False)
-        pairs = overwrite(pairs, arrays, decode_values(numbers.list.drop_nulls().cast(pl.Binary).fill_null(b"")))
+        sound = numbers.list.count_matches(None) == 0
+        pairs = overwrite(pairs, arrays.filter(sound), decode_values(numbers.filter(sound).cast(pl.Binary)))
     return pairs
 
 

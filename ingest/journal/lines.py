@@ -34,6 +34,7 @@ class Dress:
     margin: bytes = b""
     coloured: bool = False
     crlf: bool = False
+    padded: bool = False
 
     def remove(self, chunk: bytes) -> bytes:
         """The chunk as journalctl wrote it to a pipe. Its lines stay as many."""
@@ -41,6 +42,8 @@ class Dress:
             chunk = chunk.replace(b"\r\n", b"\n")
         if self.coloured:
             chunk = COLOUR.sub(b"", chunk)
+        if self.padded:
+            chunk = re.sub(rb"(?m)(?<! ) ++(?=\r?$)", b"", chunk)
         if self.margin:
             chunk = re.sub(rb"(?m)^(?:%b|%b$)" % (re.escape(self.margin), re.escape(self.margin.rstrip())), b"", chunk)
         return chunk

@@ -71,17 +71,18 @@ class Objects:
             for first in range(0, len(offsets), SLICE_ENTRIES):
                 yield offsets[first : first + SLICE_ENTRIES]
 
-    def has_entry_after(self, offset: int) -> bool:
-        """Whether the objects that follow the one at an offset lead to an entry. A crash leaves such ones unlisted."""
+    def has_unlisted_entry(self, after: int) -> bool:
+        """Whether the objects past the last listed entry lead to another, as they may after a crash."""
+        # journald shortens a file that it archives, and touching a mapped page past the end kills the process.
+        last_start = min(self.size, self.mapped.size()) - _OBJECT_HEADER
+        offset = after or self.header.size
         for _ in range(_MOST_OBJECTS_OF_AN_ENTRY):
-            if not HEADER_BYTES <= offset <= self.size - _OBJECT_HEADER:
+            if not HEADER_BYTES <= offset <= last_start or self.words[offset // 8 + 1] < _OBJECT_HEADER:
                 return False
-            size = int(self.words[offset // 8 + 1])
-            offset += size + 7 & ~7
-            if size < _OBJECT_HEADER or offset > self.size - _OBJECT_HEADER:
-                return False
-            if self.words[offset // 8] == ENTRY:
-                return True
+            if offset > after and self.words[offset // 8] == ENTRY:
+                # In an active file it has been listed in the meantime, and waits for the next read.
+                return next(self.listed_entries(after), None) is None
+            offset += int(self.words[offset // 8 + 1]) + 7 & ~7
         return False
 
     def field_counts(self, offsets: Offsets) -> Offsets:

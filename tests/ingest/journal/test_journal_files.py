@@ -1,17 +1,30 @@
+import json
 import os
 import random
+import resource
 import shutil
 import struct
 import subprocess
+import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from journal_scan.cli.app import app
 from journal_scan.errors import SourceError
 from journal_scan.ingest.journal import header, objects, payloads, slices
 from journal_scan.ingest.journal.binary import JournalFile
-from journal_support import BINARY_FIXTURES, assert_true_entries, exported_fields, fields_of, read_journal, unpacked
+from journal_support import (
+    BINARY_FIXTURES,
+    assert_true_entries,
+    exported_fields,
+    fields_of,
+    parse,
+    read_journal,
+    unpacked,
+)
 
 REMOTE = Path("/lib/systemd/systemd-journal-remote")
 needs_journalctl = pytest.mark.skipif(not shutil.which("journalctl"), reason="journalctl is not installed")
@@ -58,9 +71,13 @@ def export_of(path: Path) -> list[dict]:
     return exported_fields(subprocess.check_output(["journalctl", f"--file={path}", "-o", "export", "--all"]))
 
 
-def append(path: Path, numbers: range, message: str = "request {}") -> None:
+def peak_memory() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def append(path: Path, numbers: range) -> None:
     entry = "__REALTIME_TIMESTAMP={0}\n__MONOTONIC_TIMESTAMP={0}\n_BOOT_ID={1}\nMESSAGE={2}\n_PID={3}\nID={0}\n\n"
-    export = "".join(entry.format(10**15 + n, "ab" * 16, message.format(n), n % 7) for n in numbers)
+    export = "".join(entry.format(10**15 + n, "ab" * 16, f"request {n}", n % 7) for n in numbers)
     subprocess.run([REMOTE, "-o", path, "-"], input=export.encode(), check=True, capture_output=True)
 
 
@@ -81,6 +98,26 @@ def test_every_field_equals_journalctls(fixture, tmp_path):
     assert journal.true == export_of(journal.path)
 
 
+@needs_journalctl
+def test_the_store_gives_every_field_back(journal):
+    query = "SELECT fields FROM entries ORDER BY line"
+    rows = json.loads(CliRunner().invoke(app, ["sql", query, str(journal.path), "--format", "json"]).stdout)
+    stored = [{name: value for name, value in row["fields"].items() if "__SEQNUM" not in name} for row in rows]
+
+    assert stored == export_of(shutil.copy(journal.path, journal.path.with_name("plain.journal")))
+
+
+@needs_journalctl
+@pytest.mark.parametrize("mode", ["verbose", "json-pretty"])
+def test_colour_and_the_catalog_change_no_entry(mode, tmp_path):
+    path = Journal(BINARY_FIXTURES[0], tmp_path / "a.journal").path
+    command = ["journalctl", f"--file={path}", "-o", mode]
+    plain = parse(subprocess.check_output(command))
+    dressed = parse(subprocess.check_output([*command, "-x"], env=os.environ | {"SYSTEMD_COLORS": "1"}))
+
+    assert fields_of(dressed) == fields_of(plain)
+
+
 @needs_remote
 @needs_journalctl
 def test_a_grown_file_gives_only_what_is_new(tmp_path):
@@ -92,6 +129,20 @@ def test_a_grown_file_gives_only_what_is_new(tmp_path):
         read += fields_of(batch)
 
     assert read == export_of(path)
+
+
+@needs_remote
+def test_a_file_that_grows_while_it_is_read_loses_and_doubles_nothing(tmp_path):
+    path = tmp_path / "a.journal"
+    append(path, range(10))
+    with JournalFile(path) as file:
+        reading = file.read({})
+        first, position = next(reading)
+        append(path, range(10, 30))
+        assert list(reading) == []
+    rest, _ = read_journal(path, position)
+
+    assert [*first.entries["message"], *rest.entries["message"]] == [f"request {n}" for n in range(30)]
 
 
 def test_slices_change_nothing_and_each_position_resumes(journal, monkeypatch):
@@ -228,6 +279,7 @@ def test_a_fuzzed_file_is_read_or_refused(fixture, tmp_path):
     journal = Journal(fixture, tmp_path / "a.journal")
     whole = bytes(journal.data)
     targets = [at for kind in (objects.DATA, objects.ENTRY, objects.ENTRY_ARRAY) for at in journal.objects(kind)]
+    memory_before = peak_memory()
     for seed in range(FUZZ_ROUNDS):
         chance = random.Random(f"{fixture} {seed}")
         journal.data = bytearray(whole)
@@ -243,6 +295,7 @@ def test_a_fuzzed_file_is_read_or_refused(fixture, tmp_path):
             batch, position = journal.read()
         except SourceError:
             continue
-        assert len(fields_of(batch)) <= 64, seed
+        resumed, _ = read_journal(journal.path, position)
+        assert len(fields_of(batch)) + resumed.entries.height <= 64, seed
         assert batch.entries.estimated_size() + batch.field_sets.estimated_size() < 4 * len(whole), seed
-        assert read_journal(journal.path, position)[0].entries.is_empty(), seed
+        assert peak_memory() - memory_before < 256 << 20, seed

@@ -116,6 +116,13 @@ def test_an_array_of_entries_gives_the_true_entries(style):
     assert_true_entries(parse(json.dumps(entries, **style).encode()))
 
 
+@pytest.mark.parametrize("name", ONE_OF_EACH)
+def test_spaces_that_a_terminal_added_to_each_line_are_dropped(name):
+    padded = parse(fixture(name)[:1500].replace(b"\n", b"   \n"))
+
+    assert fields_of(padded)[0] == fields_of(parse(fixture(name)))[0]
+
+
 def test_a_wrapped_json_line_is_joined():
     line = json_lines({"MESSAGE": "a line that a terminal wrapped in two", "_PID": "7"})
     at = line.index(b"wrapped")
