@@ -47,8 +47,8 @@ def _read_flat(records: pl.DataFrame, text: pl.Series) -> tuple[list[Batch], pl.
     """The entries whose values are all in quotes, and the other records."""
     if records.is_empty():
         return [], records
-    pieces = text.str.slice(2).str.head(-2).str.split('","', literal=False)  # The faster search.
-    items = pieces.to_frame("piece").with_row_index("row").explode("piece")
+    pieces = pl.lit(text).str.slice(2).str.head(-2).str.split('","', literal=False)  # A regex is the faster search.
+    items = pl.select(piece=pieces).with_row_index("row").explode("piece")
     distinct, indices = share_repeats(items["piece"])
     items = items.select("row", pair=indices)
     pairs = _decode(distinct)
