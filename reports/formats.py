@@ -1,21 +1,18 @@
-"""The report, or one incident, in the format that was asked for."""
+"""The report, or one incident, in the format that was asked for.
+
+Only the text report is imported up front: it is the one whose start-up time people feel.
+"""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
 from ..store.database import Store
-from ..store.frames import fetch_value
+from ..store.frames import Connection, fetch_value
 from ..store.scope import SEVERITIES, Reading, Scope
-from .html import detail_html, overview_html
-from .lanes import read_lanes
-from .markdown import detail_markdown, overview_markdown
 from .overview import DOCUMENT, SCREEN, read_detail, read_overview
-from .redaction import Redactor
-from .report import build_report, detail_dict, redacted
 from .safe import json_text
 from .terminal import Painter
 from .text import overview_text
-from .text_detail import detail_text
 
 if TYPE_CHECKING:
     from ..rules.model import RuleSet
@@ -34,37 +31,50 @@ class Reporter:
 
     def overview(self) -> str:
         if self.format == "json":
+            from .report import build_report
+
             return _json(build_report(self.store, self.ruleset, self.reading).to_dict(redact=self.redact))
         with self.store.reading() as db:
             overview = read_overview(db, self.reading, SCREEN if self.format == "text" else DOCUMENT)
-            lanes = read_lanes(db, self.reading.scope) if self.format == "html" else None
-        (overview, lanes), masked = self._masked((overview, lanes))
-        if self.format == "html":
-            return overview_html(overview, lanes, masked)
+            if self.format == "html":
+                from .html import overview_html
+                from .lanes import read_lanes
+
+                (overview, lanes), masked = self._masked(db, (overview, read_lanes(db, self.reading.scope)))
+                return overview_html(overview, lanes, masked)
+            overview, masked = self._masked(db, overview)
         if self.format == "markdown":
+            from .markdown import overview_markdown
+
             return overview_markdown(overview, masked)
         return overview_text(overview, self.paint, masked)
 
     def incident(self, incident_id: int) -> str:
+        from .html import detail_html
+        from .lanes import lanes_around
+        from .markdown import detail_markdown
+        from .redaction import Redactor
+        from .report import detail_dict, redacted
+        from .text_detail import detail_text
+
         with self.store.reading() as db:
             detail = read_detail(db, self.reading, incident_id)
             if self.format == "json":
                 data = detail_dict(db, detail)
                 return _json(redacted(data, Redactor.for_store(db, self.ruleset)) if self.redact else data)
-            lanes = read_lanes(db, Scope(), detail.account.story.incident) if self.format == "html" else None
-        (detail, lanes), masked = self._masked((detail, lanes))
-        if self.format == "html":
-            return detail_html(detail, lanes, masked)
-        if self.format == "markdown":
-            return detail_markdown(detail, masked)
-        return detail_text(detail, self.paint, masked)
+            if self.format == "html":
+                (detail, lanes), masked = self._masked(db, (detail, lanes_around(db, detail.account.story.incident)))
+                return detail_html(detail, lanes, masked)
+            detail, masked = self._masked(db, detail)
+        return detail_markdown(detail, masked) if self.format == "markdown" else detail_text(detail, self.paint, masked)
 
-    def _masked(self, content: T) -> tuple[T, str | None]:
+    def _masked(self, db: Connection, content: T) -> tuple[T, str | None]:
         """The content as it may be shown, and the closing line that says what was masked."""
         if not self.redact:
             return content, None
-        with self.store.reading() as db:
-            redactor = Redactor.for_store(db, self.ruleset)
+        from .redaction import Redactor
+
+        redactor = Redactor.for_store(db, self.ruleset)
         return redactor.value(content), redactor.summary()
 
 

@@ -1,7 +1,8 @@
 """Events counted by lane and stretch of time, for the drawn timeline."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from ..incidents.model import Incident
 from ..store.frames import Connection, fetch_rows
@@ -61,16 +62,21 @@ class Lanes:
         return min(max((ts - self.start) / (self.end - self.start), 0), 1)
 
 
-def read_lanes(db: Connection, scope: Scope, around: Incident | None = None) -> Lanes | None:
-    """The lanes of the scope, or of the time around one incident. None where there is no time to draw by."""
-    if around:
-        if around.start is None or around.end is None:
-            return None
-        margin = max((around.end - around.start) / 4, _LEAST_MARGIN)
-        scope = replace(scope, since=around.start - margin, until=around.end + margin)
-    condition, parameters = scope.events("e")
-    if around and around.host:
-        condition, parameters = f"{condition} AND e.host = $host", {**parameters, "host": around.host}
+def read_lanes(db: Connection, scope: Scope) -> Lanes | None:
+    """None where there is no time to draw by."""
+    return _lanes(db, *scope.events("e"))
+
+
+def lanes_around(db: Connection, incident: Incident) -> Lanes | None:
+    """The lanes of the incident's host, from shortly before it to shortly after."""
+    if incident.start is None or incident.end is None:
+        return None
+    margin = max((incident.end - incident.start) / 4, _LEAST_MARGIN)
+    parameters = {"since": incident.start - margin, "until": incident.end + margin, "host": incident.host}
+    return _lanes(db, "ts BETWEEN $since AND $until AND host IS NOT DISTINCT FROM $host", parameters)
+
+
+def _lanes(db: Connection, condition: str, parameters: dict[str, Any]) -> Lanes | None:
     [extent] = fetch_rows(db, _RANGE.format(condition=condition), parameters)
     if extent["start"] is None:
         return None

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rich.cells import chop_cells
+
 from ..incidents.model import Incident
 from .narration import Beat, Narrator
 from .safe import printable
@@ -13,7 +15,7 @@ from .times import clock
 MARGIN = 11
 BODY = WIDTH - MARGIN
 _LONGEST_NOTE = 34
-_SHELL_ATOM = r"""'[^']*'|"[^"]*"|\S"""
+_SHELL_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|\S)+""")
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,15 @@ class Layout:
         lines = wrap(printable(text.replace("\n", " ")), BODY, max_lines)
         return self.labelled(label, [self.paint(line, *styles) for line in lines], indent)
 
+    def sentences(self, label: str, text: str, max_lines: int) -> list[str]:
+        """A row that leaves out whole sentences before it cuts one."""
+        kept = re.split(r"(?<=\.)\s+(?=[A-Z`])", text)
+        while len(kept) > 1 and len(self.row(label, " ".join(kept))) > max_lines:
+            kept.pop()
+        return self.row(label, " ".join(kept), max_lines)
+
     def noted_row(self, label: str, text: str, note: str, max_lines: int) -> list[str]:
-        """A row with a note at its right, unless the note would crowd it."""
-        fits = width(text) + width(note) + 2 <= BODY
-        return self.labelled(label, self._beside(text, note if fits else "", BODY, max_lines))
+        return self.labelled(label, self._beside(text, note, BODY, max_lines))
 
     def labelled(self, label: str, lines: Sequence[str], indent: int = 3) -> list[str]:
         margin = " " * indent + self.paint(label, "dim") + " " * (MARGIN - indent - len(label))
@@ -87,17 +94,23 @@ def _continued(command: str) -> list[str]:
     """A command over as many lines as it needs, which a shell reads as one. The first starts after the margin."""
     if width(command) <= BODY:
         return [command]
-    first, *words = re.findall(f"(?:{_SHELL_ATOM})+", command)
+    first, *words = _SHELL_WORD.findall(command)
     lines, room = [" " * MARGIN + first], WIDTH - len(" \\")
     for word in words:
         if width(lines[-1]) + 1 + width(word) <= room:
             lines[-1] += f" {word}"
-            continue
-        lines[-1] += " \\"
-        lines.append(" " * min(MARGIN + 2, room - width(word)))
-        for atom in re.findall(_SHELL_ATOM, word):
-            if lines[-1] and width(lines[-1] + atom) > room:
-                lines[-1] += "\\"
-                lines.append("")
-            lines[-1] += atom
+        else:
+            lines[-1] += " \\"
+            *pieces, last = _pieces(word, room)
+            indent = 0 if pieces else min(MARGIN + 2, room - width(last))
+            lines += [*(f"{piece}\\" for piece in pieces), " " * indent + last]
     return [lines[0].lstrip(), *lines[1:]]
+
+
+def _pieces(word: str, cells: int) -> list[str]:
+    """Parts that a shell joins into the word again. A backslash does not continue a line inside quotes."""
+    if not re.search("['\"]", word):
+        return chop_cells(word, cells)
+    if re.fullmatch("'[^']+'", word):
+        return [f"'{piece}'" for piece in chop_cells(word[1:-1], cells - 2)]
+    return [word]

@@ -1,5 +1,6 @@
 """The sentences of a report, the same in every format. They hold raw log text: each format makes them safe."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -12,6 +13,8 @@ from .words import command, counted, how_often, listed
 UNKNOWN_CAUSE = "Unknown: no line in this log explains it."
 _NO_LINK = "no link found"
 _OUTCOMES = {"open": "still open", "recovered": "recovered", "unknown": "no recovery seen"}
+_ALARM = re.compile(r"\b(?:FATAL|\w*Error|\w*Exception|panic)\b")
+_LEAD_IN = 20
 _INSTANT = timedelta(seconds=1)
 
 
@@ -123,7 +126,8 @@ def verdict(overview: Overview) -> str:
     totals, coverage = overview.totals, overview.coverage
     if totals.incidents:
         causes = f" of {counted(totals.causes, 'kind')}" if totals.causes < totals.incidents else ""
-        still_open = f", {totals.open:,} still open" if totals.open else ""
+        share = "" if totals.incidents == 1 else f"{totals.open:,} "
+        still_open = f", {share}still open" if totals.open else ""
         found = f"{counted(totals.incidents, 'incident')}{causes}{still_open}."
     elif not coverage.entries:
         return "Nothing was checked: there are no entries to read in this range."
@@ -139,6 +143,22 @@ def verdict(overview: Overview) -> str:
 def _step_title(step: Step) -> str:
     remarks = [how_often(step.count) if step.count > 1 else "", "suspected" if step.confidence == "suspected" else ""]
     return f"{step.title} ({', '.join(filter(None, remarks))})" if any(remarks) else step.title
+
+
+def excerpt(text: str, step: Step, room: int) -> str:
+    """A line of evidence less as much of its start as it takes to get to the point within the room.
+
+    The point is the error's own line in a record of several, else the longest thing that the rule captured.
+    """
+    captures = sorted((value for value in step.fields.values() if value and value in text), key=len)
+    if "\n" in text and (alarm := _ALARM.search(text)):
+        skipped = text.rfind("\n", 0, alarm.start()) + 1
+    elif captures:
+        point = text.find(captures[-1])
+        skipped = text.rfind(" ", 0, max(min(point - _LEAD_IN, point + len(captures[-1]) - room), 0)) + 1
+    else:
+        skipped = 0
+    return f"… {text[skipped:]}" if skipped and len(text) > room else text
 
 
 def user_saw(story: Story) -> str:
@@ -165,7 +185,7 @@ def nearby(story: Story, most: int | None = None) -> list[Beat]:
     """What happened at about the same time: at most this many other failures, and as many lines of other channels."""
     failures = [Beat("Nearby", step.first, _step_title(step), step.rule, _NO_LINK) for step in story.nearby[:most]]
     lines = [Beat("Nearby", line.ts, f"{line.channel}: {line.text}", "", _NO_LINK) for line in story.meanwhile[:most]]
-    return failures + lines
+    return sorted(failures + lines, key=lambda beat: beat.ts.timestamp() if beat.ts else 0)
 
 
 def evidence(story: Story) -> list[Line]:

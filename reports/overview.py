@@ -36,14 +36,16 @@ class Depth:
 
     causes: int
     accounts: int
+    accounts_of_many: int
+    """In place of `accounts`, where there are more causes than that."""
     evidence: int
     patterns: int
     changes: int
 
 
-SCREEN = Depth(causes=20, accounts=2, evidence=1, patterns=3, changes=2)
-DATA = Depth(causes=100, accounts=5, evidence=1, patterns=20, changes=20)
-DOCUMENT = Depth(causes=100, accounts=12, evidence=3, patterns=10, changes=10)
+SCREEN = Depth(causes=12, accounts=3, accounts_of_many=1, evidence=1, patterns=3, changes=2)
+DATA = Depth(causes=100, accounts=5, accounts_of_many=5, evidence=1, patterns=20, changes=20)
+DOCUMENT = Depth(causes=100, accounts=12, accounts_of_many=12, evidence=3, patterns=10, changes=10)
 
 
 @dataclass(frozen=True)
@@ -91,11 +93,12 @@ def read_overview(db: Connection, reading: Reading, depth: Depth) -> Overview:
     folds = fold_incidents(db, scope, depth.causes)
     rows = fetch_rows(db, _OUTLINES, {"ids": [fold.incident.id for fold in folds]}) if folds else []
     outlines = {row.pop("incident_id"): row for row in rows}
+    told = depth.accounts if len(folds) <= depth.accounts else depth.accounts_of_many
     causes = [
         Cause(
             fold,
             **outlines[fold.incident.id],
-            account=_account(db, fold.incident, depth.evidence) if rank < depth.accounts else None,
+            account=_account(db, fold.incident, depth.evidence) if rank < told else None,
         )
         for rank, fold in enumerate(folds)
     ]

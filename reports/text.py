@@ -1,15 +1,17 @@
 """The report for a terminal: 80 columns and one screen."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from .layout import BODY, MARGIN, Layout, paragraphs
-from .narration import UNKNOWN_CAUSE, Narrator, chain, nearby, user_saw, verdict
+from .narration import UNKNOWN_CAUSE, Narrator, chain, excerpt, nearby, user_saw, verdict
 from .overview import Account, Cause, Overview
 from .safe import printable
 from .terminal import WIDTH, Painter, clip, wrap
 from .words import counted, listed
 
-SCREEN_LINES = 40
+SCREEN_LINES = 48
 _EFFECTS = 5
 _CHANGES = 2
 _PATTERNS = 3
@@ -20,6 +22,7 @@ class _Tellings(NamedTuple):
 
     line: list[str]
     dated: list[str]
+    hinted: list[str]
     advised: list[str]
     full: list[str]
 
@@ -27,6 +30,8 @@ class _Tellings(NamedTuple):
 def overview_text(overview: Overview, paint: Painter, masked: str | None = None) -> str:
     layout = Layout(Narrator(overview.coverage), paint)
     heading = layout.heading() + [paint(line, "bold") for line in wrap(verdict(overview), WIDTH)]
+    if overview.coverage.entries and not overview.causes:
+        heading.append("A failure that leaves no line in the log cannot be seen here.")
     after = [_changes(layout, overview), _patterns(layout, overview), layout.closing(_next(layout, overview), masked)]
     room = SCREEN_LINES - len(heading) - sum(len(section) + 1 for section in after if section)
     return paragraphs([heading, *_incidents(layout, overview, room), *after])
@@ -36,7 +41,7 @@ def _incidents(layout: Layout, overview: Overview, room: int) -> list[list[str]]
     """The worst in full, and the others as fully as there is room for."""
     if not overview.causes:
         return []
-    worst, *others = overview.causes
+    worst, *others = _without_repeated_advice(overview.causes)
     told = _tellings(layout, worst).full
     room -= len(told) + 2
     if overview.totals.causes - 1 <= min(room, len(others)):
@@ -46,13 +51,22 @@ def _incidents(layout: Layout, overview: Overview, room: int) -> list[list[str]]
     return [told, [*_share(layout, others, room - 1), layout.paint(more, "dim")]]
 
 
+def _without_repeated_advice(causes: list[Cause]) -> Iterator[Cause]:
+    advised: dict[str, int] = {}
+    for cause in causes:
+        number = advised.setdefault(cause.resolution, cause.fold.incident.id)
+        is_repeat = cause.resolution and number != cause.fold.incident.id
+        yield replace(cause, resolution=f"As for #{number}.") if is_repeat else cause
+
+
 def _share(layout: Layout, causes: list[Cause], room: int) -> list[str]:
     """Give each a line. Spend the rest on when errors struck, then on advice, then on whole accounts, worst first."""
     tellings = [_tellings(layout, cause) for cause in causes]
-    grave = [cause.fold.incident.severity in ("error", "critical") for cause in causes]
+    errors = tellings[: sum(cause.fold.incident.severity in ("error", "critical") for cause in causes)]
     chosen = [telling.line for telling in tellings]
     for fuller in (
-        [telling.dated if is_grave else telling.line for telling, is_grave in zip(tellings, grave, strict=True)],
+        [telling.dated for telling in errors],
+        [telling.hinted for telling in errors],
         [telling.advised for telling in tellings],
         [telling.full for telling in tellings],
     ):
@@ -70,11 +84,14 @@ def _tellings(layout: Layout, cause: Cause) -> _Tellings:
     note = [suspected, "open" if fold.open else "", f"{times:,}x" if times > 1 else "", say.time(incident.start)]
     facts = "; ".join(filter(None, [say.when(incident), listed(fold.channels, 2), say.repeats(fold)]))
     dated = layout.headline(incident, 1, suspected) + layout.noted_row("When", facts, cause.rule, 2)
-    advised = dated + layout.row("Then", "; ".join(cause.effects), 2) + layout.row("Do", cause.resolution, 2)
+    hinted, advised = (
+        dated + layout.row("Then", "; ".join(cause.effects), lines) + layout.sentences("Do", cause.resolution, lines)
+        for lines in (1, 2)
+    )
     full = (
         layout.headline(incident, 2, suspected) + _account(layout, cause, cause.account) if cause.account else advised
     )
-    return _Tellings(layout.headline(incident, 1, " ".join(filter(None, note))), dated, advised, full)
+    return _Tellings(layout.headline(incident, 1, " ".join(filter(None, note))), dated, hinted, advised, full)
 
 
 def _account(layout: Layout, cause: Cause, account: Account) -> list[str]:
@@ -85,16 +102,16 @@ def _account(layout: Layout, cause: Cause, account: Account) -> list[str]:
     if story.incident.root is None:
         lines += layout.row("Cause", UNKNOWN_CAUSE)
     if effects:
-        lines += layout.beat(opening, 1)
+        lines += layout.beat(opening, 2)
     for evidence in first.evidence[:1]:
-        lines += layout.quote("" if effects else "Log", evidence.text, 3)
+        lines += layout.quote("" if effects else "Log", excerpt(evidence.text, first, 2 * BODY), 3)
     shown = effects if len(effects) <= _EFFECTS else effects[: _EFFECTS - 1]
-    lines += [line for beat in shown for line in layout.beat(beat, 1)]
+    lines += [line for beat in shown for line in layout.beat(beat, 2)]
     if len(shown) < len(effects):
         lines += layout.row("", f"and {len(effects) - len(shown):,} more", 1, "dim")
     lines += layout.row("Seen as", user_saw(story), 2)
     lines += [line for beat in nearby(story, 1) for line in layout.beat(beat, 1)]
-    return lines + layout.row("Before", say.before(account), 3) + layout.row("Do", cause.resolution, 3)
+    return lines + layout.row("Before", say.before(account), 3) + layout.sentences("Do", cause.resolution, 3)
 
 
 def _changes(layout: Layout, overview: Overview) -> list[str]:

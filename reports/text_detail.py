@@ -5,10 +5,12 @@ from .layout import Layout, paragraphs
 from .narration import UNKNOWN_CAUSE, Narrator, chain, nearby, user_saw
 from .overview import Detail
 from .safe import printable
-from .terminal import WIDTH, Painter, clip, wrap
+from .terminal import WIDTH, Painter, wrap
 from .times import clock
+from .words import listed
 
 _SESSIONS = 10
+_CAUSES_ADVISED = 3
 _ROWS_OF_AN_EVENT = 30
 
 
@@ -17,24 +19,30 @@ def detail_text(detail: Detail, paint: Painter, masked: str | None = None) -> st
     layout, story = Layout(say, paint), detail.account.story
     summary = layout.headline(story.incident, None) + layout.row("When", say.when(story.incident))
     summary += layout.row("Hit", say.hit(story, _SESSIONS)) + layout.row("Seen as", user_saw(story))
+    summary += layout.row("Run", listed(list(dict.fromkeys(step.run_id for step in story.steps if step.run_id)), 3))
     summary += layout.row("Before", say.before(detail.account))
     beats = layout.row("Cause", UNKNOWN_CAUSE) if story.incident.root is None else []
     for step, beat in zip(story.steps, chain(story), strict=True):
         beats += layout.beat(beat, None) + layout.row("", _facts(step), 3, "dim")
     beats += [row for beat in nearby(story) for row in layout.beat(beat, 2)]
-    first = story.steps[0]
-    advice = layout.row("Why", first.cause or "") + layout.row("Do", first.resolution or "")
-    for index, probe in enumerate(first.probes):
-        advice += layout.command("" if index else "Check", probe, indent=3)
+    advice = [_advice(layout, step) for step in story.steps if step.explained_by is None][:_CAUSES_ADVISED]
     commands = [say.command("tui", "--incident", str(story.incident.id))]
     return paragraphs(
-        [layout.heading(), summary, beats, advice, _lines(layout, detail), layout.closing(commands, masked)]
+        [layout.heading(), summary, beats, *advice, _lines(layout, detail), layout.closing(commands, masked)]
     )
 
 
+def _advice(layout: Layout, step: Step) -> list[str]:
+    rows = layout.row("Why", step.cause or "") + layout.row("Do", step.resolution or "")
+    for index, probe in enumerate(step.probes):
+        rows += layout.command("" if index else "Check", probe, indent=3)
+    return rows
+
+
 def _facts(step: Step) -> str:
-    facts = {"rule": step.rule, "run": step.run_id, **step.fields}
-    return " ".join(f"{name}={clip(printable(value), 60)}" for name, value in facts.items() if value)
+    """The rule and its one-word captures. Longer ones read better in their lines."""
+    facts = {"rule": step.rule, **step.fields}
+    return " ".join(f"{name}={value}" for name, value in facts.items() if value and len(value.split()) == 1)
 
 
 def _lines(layout: Layout, detail: Detail) -> list[str]:

@@ -26,12 +26,13 @@ def moment(ts: datetime | None, zone: tzinfo) -> str:
 
 
 def span(start: datetime | None, end: datetime | None, zone: tzinfo) -> str:
-    """A range to the minute with its year and zone, such as "2026-05-10 07:00 - 09:01 UTC"."""
+    """A range with its year and zone, such as "2026-05-10 07:00 - 09:01 UTC"."""
     if start is None or end is None:
         return ""
     first, last = start.astimezone(zone), end.astimezone(zone)
-    until = f"{last:%H:%M}" if first.date() == last.date() else f"{last:%Y-%m-%d %H:%M}"
-    return f"{first:%Y-%m-%d %H:%M} - {until} {last:%Z}"
+    time = "%H:%M:%S" if end - start < timedelta(minutes=2) else "%H:%M"
+    until = f"{last:{time}}" if first.date() == last.date() else f"{last:%Y-%m-%d {time}}"
+    return f"{first:%Y-%m-%d {time}} - {until} {last:%Z}"
 
 
 def duration(length: timedelta) -> str:

@@ -1,0 +1,175 @@
+import pytest
+
+from journal_scan.reports.redaction import Redactor
+from journal_scan.rules.loading import load_rules
+
+RULES = load_rules()
+
+
+@pytest.fixture
+def redactor() -> Redactor:
+    return Redactor(RULES)
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        "sk-",
+        "sk-ant-api03-",
+        "ghp_",
+        "github_pat_",
+        "xoxb-",
+        "xoxp-",
+        "xapp-",
+        "gsk_",
+        "AIza",
+        "pplx-",
+        "npm_",
+        "hf_",
+        "r8_",
+        "AKID",
+        "LTAI",
+    ],
+)
+def test_a_vendor_token_goes_whole(redactor: Redactor, prefix: str) -> None:
+    assert redactor.text(f"rejected {prefix}q7Zx81mmPw04Lk (401)") == "rejected <secret-1> (401)"
+
+
+@pytest.mark.parametrize(
+    ("logged", "shown"),
+    [
+        (
+            "https://api.telegram.org/bot123456789:AAFq7Zx81mmPw04Lk-abcd_efgh/getMe",
+            "https://api.telegram.org/bot<secret-1>/getMe",
+        ),
+        ("https://api.telegram.org/bot123456…efgh/getMe", "https://api.telegram.org/bot<secret-1>/getMe"),
+        ("key sk-ant…9f2c was refused", "key <secret-1> was refused"),
+        ('curl -H "Authorization: Bearer abc.def" x', 'curl -H "Authorization: Bearer <secret-1>" x'),
+        ("Authorization: Basic b3A6aHVudGVy", "Authorization: Basic <secret-1>"),
+        ("sent Bearer abc.def twice", "sent Bearer <secret-1> twice"),
+        ("with OPENAI_API_KEY=plain and", "with OPENAI_API_KEY=<secret-1> and"),
+        ("db password: hunter2, retrying", "db password: <secret-1>, retrying"),
+        ("db password=a,b;c(d retrying", "db password=<secret-1> retrying"),
+        ("db password='correct horse' retrying", "db password='<secret-1>' retrying"),
+        ('{"accessToken":"a\\"b c","n":1}', '{"accessToken":"<secret-1>","n":1}'),
+        ('error="{\\"apiKey\\":\\"abc\\"}"', 'error="{\\"apiKey\\":\\"<secret-1>\\"}"'),
+        ('cut off {"refreshToken": "abc', 'cut off {"refreshToken": "<secret-1>'),
+        ("run --token abc --verbose", "run --token <secret-1> --verbose"),
+        ("args=[--api-key | abc | --verbose]", "args=[--api-key | <secret-1> | --verbose]"),
+        ("GET /v1?model=m&key=abc&sig=def failed", "GET /v1?model=m&key=<secret-1>&sig=<secret-2> failed"),
+        ("postgres://op:p@ss/word@db.internal/x", "postgres://<secret-1>@db.internal/x"),
+        ("https://tokenonly@git.example/x", "https://<secret-1>@git.example/x"),
+        ("bad\n-----BEGIN PRIVATE KEY-----\nMIIE\n-----END PRIVATE KEY-----\nend", "bad\n<secret-1>\nend"),
+        ('{"cardNumber":"4111 1111 1111 1111","cvc":123}', '{"cardNumber":"<secret-1>","cvc":<secret-2>}'),
+        ("Cookie: sid=abc; theme=dark", "Cookie: <secret-1>"),
+        ("refused Zq81xKp04LmWv7Ty22RbNc93HsDf55Ju", "refused <secret-1>"),
+        ("first\\nsk-q7Zx81mmPw04Lk", "first\\n<secret-1>"),
+        ("sk-\x1b[31mq7Zx81mm\x1b[0mPw04Lk", "<secret-1>"),
+        ("FULL env (2 vars):\nHOME=/srv/x\nhttps_proxy=y", "FULL env (2 vars):\nHOME=<env-1>\nhttps_proxy=<env-2>"),
+        ("call +1 (555) 555-0100 now", "call <phone-1> now"),
+        ("to 120363000000001@g.us and 2000000777@hosted.lid", "to <chat-1>@g.us and <chat-2>@hosted.lid"),
+        ("sendMessage chatId=-1001234567 failed", "sendMessage chatId=<chat-1> failed"),
+        (
+            "lane=session:agent:a:slack:channel:c0ab12:thread:171.5 n=1",
+            "lane=session:agent:a:slack:channel:<chat-1>:thread:<chat-2> n=1",
+        ),
+        ("agent:a:matrix:group:!room:chat.example ended", "agent:a:matrix:group:<chat-1> ended"),
+        ("Profile anthropic:ann@mail.example timed out.", "Profile anthropic:<email-1> timed out."),
+        ("Profile anthropic:work timed out.", "Profile <account-1> timed out."),
+        ("mail ann.lee+x@mail.example.", "mail <email-1>."),
+        ("remote=203.0.113.9 peer=[2001:db8::7]:443 fwd=198.51.100.2", "remote=<ip-2> peer=[<ip-1>]:443 fwd=<ip-3>"),
+        ("origin=https://ui.example ua=Mozilla/5.0 (X11) code=1008", "origin=https://<host-1> ua=<device-1> code=1008"),
+        ("paired device=49b4ed8176 role=operator", "paired device=<device-1> role=operator"),
+        ("open /home/ann/x and /Users/ann/y", "open /home/<user-1>/x and /Users/<user-1>/y"),
+        ("open C:\\Users\\Ann Lee\\x", "open C:\\Users\\<user-1>\\x"),
+    ],
+)
+def test_it_masks_the_value_and_keeps_what_surrounds_it(redactor: Redactor, logged: str, shown: str) -> None:
+    assert redactor.text(logged) == shown
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "lane task error: sessionKey=agent:main:main maxTokens=4096 runId=09a7a547-3405-4260-b950-5b1031819c64",
+        "Cannot find package '@acme/typebox-native' imported from /opt/node_modules/openclaw@2026.5.7/x.js",
+        "user@1000.service: Main process exited, code=killed, status=9/KILL",
+        "connect ECONNREFUSED 127.0.0.1:11434 at 2026-05-10T07:00:01.120+02:00",
+        'tools: Unrecognized key: "allowed"; gateway token: missing',
+        "Killed process 812 (node) total-vm:11234567kB, anon-rss:3712345kB",
+        "I/O error on device=sda1, std::bad_alloc, task-runner-failed",
+        "from=acme/acme-large profile=sha256:2c5e0a6fed22 conn=8fa63e11…635c",
+        'rawError=529 {"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}',
+        "next=none detail=Your credit balance is too low to access the API.",
+    ],
+)
+def test_error_text_stays_readable(redactor: Redactor, line: str) -> None:
+    assert redactor.text(line) == line
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "turn result is_error=false result_text=Tell Greta\nabout the lighthouse",
+        'deliverWebReply: chunk 1/1 preview="Tell Greta about the \\"lighthouse\\""',
+        'silent (no-prefix-chat=false): chat=1 bodyHead="Tell Greta about the lighthouse"',
+        '[tools] write failed: EACCES raw_params={"content":"Tell Greta about the lighthouse"}',
+        "claude exit[w] code=1 signal=null stderr_tail=Tell Greta about the lighthouse",
+        "next=none detail=Greta, my payment failed at the lighthouse",
+        """rawError=400 {"message":"Invalid prompt: 'Tell Greta about the lighthouse'"}""",
+    ],
+)
+def test_chat_text_is_removed(redactor: Redactor, line: str) -> None:
+    shown = redactor.text(line)
+
+    assert "Greta" not in shown
+    assert "lighthouse" not in shown
+    assert shown.startswith(line.partition("=")[0])
+
+
+def test_one_person_has_one_alias_in_every_spelling(redactor: Redactor) -> None:
+    spellings = [
+        "title 15555550100",
+        "+15555550100",
+        "15555550100:3@s.whatsapp.net",
+        "a:b:direct:+15555550100",
+        "+15555550199",
+    ]
+
+    assert redactor.value(spellings) == [
+        "title <phone-1>",
+        "<phone-1>",
+        "<phone-1>:3@s.whatsapp.net",
+        "a:b:direct:<phone-1>",
+        "<phone-2>",
+    ]
+
+
+def test_a_captured_field_is_masked_by_its_name_and_in_the_title(redactor: Redactor) -> None:
+    finding = {"title": "Login with tr0ub4dor failed", "fields": {"password": "tr0ub4dor", "body": "hi", "model": "m"}}
+
+    assert redactor.value(finding) == {
+        "title": "Login with <secret-1> failed",
+        "fields": {"password": "<secret-1>", "body": "<text-1>", "model": "m"},
+    }
+
+
+def test_a_host_is_masked_in_text_unless_its_name_is_an_ordinary_word() -> None:
+    redactor = Redactor(RULES, ["orion.lan", "gateway"])
+
+    shown = redactor.value({"hosts": ["orion.lan", "gateway"], "text": "gateway on ORION.lan"})
+
+    assert shown == {"hosts": ["<host-1>", "<host-2>"], "text": "gateway on <host-1>"}
+
+
+def test_a_template_shows_no_remains_of_a_secret(redactor: Redactor) -> None:
+    pattern = {"pattern": "refused sk-qZx<n>mmPwLk after <n>ms", "example": "refused sk-qZx81mmPwLk after 5ms"}
+
+    assert "mmPwLk" not in redactor.value(pattern)["pattern"]
+    assert redactor.value(pattern)["pattern"].endswith("after <n>ms")
+
+
+def test_the_closing_line_counts_different_values(redactor: Redactor) -> None:
+    redactor.value(["+15555550100 from 203.0.113.9", "+15555550100 from 203.0.113.10"])
+
+    assert redactor.summary() == "Masked: 1 phone number and 2 IP addresses."

@@ -1,0 +1,139 @@
+import json
+import re
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+from typer.testing import Result
+
+from journal_scan.reports.terminal import width
+from support import CAPTURES
+
+Run = Callable[..., Result]
+Write = Callable[..., Path]
+
+
+def prose(result: Result) -> str:
+    return " ".join(result.stdout.split())
+
+
+def test_the_demo_fits_one_screen_and_names_every_incident(journal_scan: Run) -> None:
+    lines = journal_scan("scan", "--demo").stdout.splitlines()
+    causes = json.loads(journal_scan("scan", "--demo", "-o", "json").stdout)["causes"]
+
+    assert len(lines) <= 48
+    assert max(map(width, lines)) <= 80
+    assert [int(line[1:].split()[0]) for line in lines if line.startswith("#")] == [c["incident"] for c in causes]
+
+
+def test_an_incident_tells_its_cause_evidence_effects_and_remedy(
+    journal_scan: Run, write_journal: Write, rules: Path
+) -> None:
+    log = write_journal(["job failed: job=a via=telegram in=s1 why=no disk", "job given up: job=a"], every=5)
+
+    told = prose(journal_scan("scan", log, "--rules", rules))
+
+    assert "#1 ERROR Job a failed: no disk" in told
+    assert "Hit telegram, session s1" in told
+    assert "Cause 07:00:00 Job a failed: no disk" in told
+    assert "| job failed: job=a via=telegram" in told
+    assert "Then 07:00:05 Job a was given up same job" in told
+    assert "First time since the log begins" in told
+    assert "Do Run `job --again`." in told
+
+
+def test_evidence_is_not_cut_before_its_point(journal_scan: Run, write_journal: Write, rules: Path) -> None:
+    log = write_journal([f"{'preamble ' * 40}job failed: job=a why=the disk is full"])
+
+    assert re.search(r"Log \| … preamble .* why=the disk is full", prose(journal_scan("scan", log, "--rules", rules)))
+
+
+def test_a_symptom_alone_is_not_called_a_cause(journal_scan: Run, write_journal: Write, rules: Path) -> None:
+    told = prose(journal_scan("scan", write_journal(["job given up: job=a"]), "--rules", rules))
+
+    assert "Cause Unknown" in told
+    assert "Log | job given up: job=a" in told
+
+
+def test_a_month_of_thousands_of_incidents_fits_one_screen(
+    journal_scan: Run, write_journal: Write, rules: Path
+) -> None:
+    log = write_journal((f"job failed: job=j{n % 150} why=no disk" for n in range(3000)), every=864)
+
+    result = journal_scan("scan", log, "--rules", rules)
+
+    lines = result.stdout.splitlines()
+    shown = sum(line.startswith("#") for line in lines)
+    assert len(lines) <= 48
+    assert "3,000 incidents of 150 kinds" in result.stdout
+    assert f"and {150 - shown} more kinds" in result.stdout
+    assert "20 times since" in prose(result)
+
+
+def test_the_suggested_command_shows_the_same_incident(journal_scan: Run, write_journal: Write, rules: Path) -> None:
+    log = write_journal(["job given up: job=b", "job failed: job=a why=no disk"], name="it's $(a) b.json", every=600)
+    report = journal_scan("scan", log, "--rules", rules).stdout
+
+    suggested = re.findall(r"journal-scan (show .*)", report.replace("\\\n", ""))[0]
+    shown = journal_scan(*shlex.split(suggested)).stdout
+
+    assert "#2 ERROR   Job a failed: no disk" in report
+    assert "#2 ERROR   Job a failed: no disk" in shown
+    assert "07:10:00.000  job failed: job=a why=no disk" in shown
+
+
+def test_an_empty_range_is_not_called_healthy(journal_scan: Run, write_journal: Write) -> None:
+    told = prose(journal_scan("scan", write_journal(["ready"]), "--since", "2026-06-01"))
+
+    assert "Nothing was checked" in told
+    assert "No known failure" not in told
+
+
+def test_rules_that_lacked_their_state_file_qualify_a_clean_report(journal_scan: Run) -> None:
+    told = prose(journal_scan("scan", CAPTURES["healthy-telegram-9.6"] / "journal.json"))
+
+    assert "No known failure in what could be checked" in told
+    assert re.search("Unchecked .*stuck-spinner", told)
+
+
+def test_dropped_messages_are_told_under_any_unit(journal_scan: Run, write_journal: Write) -> None:
+    journald = {"_SYSTEMD_UNIT": "systemd-journald.service", "SYSLOG_IDENTIFIER": "systemd-journald"}
+    dropped = write_journal(["Suppressed 900 messages from other.service"], name="dropped.json", **journald)
+
+    told = prose(journal_scan("scan", write_journal(["ready"]), dropped, "-u", "app.service"))
+
+    assert "journald dropped messages" in told
+
+
+def test_times_are_shown_in_the_zone_asked_for(journal_scan: Run, write_journal: Write, rules: Path) -> None:
+    told = prose(journal_scan("scan", write_journal(["job given up: job=a"]), "--rules", rules, "--tz", "Asia/Tokyo"))
+
+    assert "JST" in told
+    assert "When 16:00:00" in told
+
+
+@pytest.mark.parametrize(("threshold", "status"), [("info", 1), ("warning", 1), ("error", 0)])
+def test_fail_on_is_met_by_a_finding_at_least_that_grave(
+    journal_scan: Run, write_journal: Write, rules: Path, threshold: str, status: int
+) -> None:
+    result = journal_scan("scan", write_journal(["job given up: job=a"]), "--rules", rules, "--fail-on", threshold)
+
+    assert result.exit_code == status
+    assert "#1 WARNING" in result.stdout
+
+
+def test_fail_on_ignores_what_lies_outside_the_range(journal_scan: Run, write_journal: Write, rules: Path) -> None:
+    log = write_journal(["job failed: job=a why=x", "ready"], every=3600)
+
+    assert journal_scan("scan", log, "--rules", rules, "--fail-on", "info", "-S", "2026-05-10 07:30").exit_code == 0
+
+
+def test_a_wrong_number_leaves_the_output_file_alone(journal_scan: Run, write_journal: Write, tmp_path: Path) -> None:
+    (kept := tmp_path / "kept.md").write_text("kept")
+
+    result = journal_scan("show", 9, write_journal(["ready"]), "--output-file", kept)
+
+    assert result.exit_code == 2
+    assert "no incident 9" in result.stderr
+    assert kept.read_text() == "kept"
