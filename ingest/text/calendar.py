@@ -28,9 +28,9 @@ class Dating:
     written: int
     zone: tzinfo | None
     """The zone of stamps that lack one. None is this machine's."""
-    newest_first: bool
-    follows_inner_stamps: bool
-    notes: tuple[str, ...]
+    newest_first: bool = False
+    follows_inner_stamps: bool = False
+    notes: tuple[str, ...] = ()
 
 
 def to_instant(moment: datetime) -> int:

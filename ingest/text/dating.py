@@ -32,8 +32,32 @@ class _Stamp:
     within: int
     inner: str | None = None
 
-    def instant(self, zone: tzinfo | None, beside: int, *, forward: bool = False, leeway: int = 0) -> int:
+    def instant(self, zone: tzinfo | None, beside: int = 0, *, forward: bool = False, leeway: int = 0) -> int:
         return locate(self.hour, self.within, zone, beside=beside, forward=forward, leeway=leeway) + self.within
+
+
+@dataclass(frozen=True)
+class _Witness:
+    """A stamp that an inner stamp completes."""
+
+    index: int
+    instant: int
+    offset: int
+
+
+@dataclass(frozen=True)
+class _Banner:
+    """The last time in journalctl's `-- Logs begin at` line."""
+
+    stamp: _Stamp
+    is_end: bool
+
+
+@dataclass(frozen=True)
+class _Anchor:
+    index: int
+    instant: int
+    guessed: bool = False
 
 
 def settle_dating(head: pl.DataFrame, clock: Clock) -> Dating | None:
@@ -42,41 +66,48 @@ def settle_dating(head: pl.DataFrame, clock: Clock) -> Dating | None:
     stamps = _stamps(head)
     if not stamps:
         epochs = head["epoch"].drop_nulls()
-        return Dating(epochs[0], written, clock.zone, False, False, ()) if len(epochs) else None
+        return Dating(epochs[0], written, clock.zone) if len(epochs) else None
     newest_first = _is_newest_first(head)
-    banner, closes = _banner(head)
-    witness, offset = _witness(stamps)
-    shown = _zone_shown(stamps, banner, written) if offset is None else fixed(offset)
-    latest = len(stamps) - 1 if not newest_first else 0
-    oldest = len(stamps) - 1 - latest
+    banner = _banner(head)
+    witness = _witness(stamps)
+    shown = _zone_shown(stamps, witness, banner, clock.written)
     zone = clock.zone or shown
 
-    dated = next((index for index, stamp in enumerate(stamps) if stamp.hour.year), None)
-    guessed = False
-    if clock.year and stamps[oldest].hour.year is None and (stamps[oldest].hour.month_day or dated is None):
-        known, instant = oldest, _in_year(stamps[oldest], clock.year, clock.written).instant(zone, 0)
-    elif witness is not None and (dated is None or witness < dated):
-        inner = to_instant(datetime.fromisoformat(stamps[witness].inner or ""))
-        known, instant = witness, stamps[witness].instant(zone, inner, leeway=12 * HOUR)
-    elif dated is not None:
-        known, instant = dated, stamps[dated].instant(zone, 0, forward=True, leeway=0)
-    elif banner:
-        known = latest if closes else oldest
-        instant = stamps[known].instant(zone, banner.instant(zone, 0), forward=not closes, leeway=DAY)
-    else:
-        # The zone may be a guess too, so a date a little ahead is no reason to go back a whole year.
-        leeway = DAY if stamps[latest].hour.month_day else 5 * MINUTE
-        known, instant, guessed = latest, stamps[latest].instant(zone, written, leeway=leeway), True
-    for later, earlier in pairwise(stamps[known::-1]):
-        instant = earlier.instant(zone, instant, forward=newest_first, leeway=leeway_between(later.hour, earlier.hour))
+    anchor = _anchor(stamps, witness, banner, replace(clock, zone=zone), newest_first=newest_first)
+    instant = anchor.instant
+    for known, unknown in pairwise(stamps[anchor.index :: -1]):
+        instant = unknown.instant(zone, instant, forward=newest_first, leeway=leeway_between(known.hour, unknown.hour))
 
     opening = to_moment(instant)
-    notes = [*_zone_notes(stamps, clock.zone, zone, opening), *_order_notes(head)]
-    if guessed or (clock.year and not any(stamp.hour.month_day for stamp in stamps)):
-        notes.insert(0, _date_note(stamps[0].hour, opening.astimezone(zone)))
+    notes = [_date_note(stamps[0].hour, opening.astimezone(zone))] if anchor.guessed else []
+    notes += [*_zone_notes(stamps, clock.zone, zone, opening), *_order_notes(head)]
     if shown and not clock.zone and offset_at(shown, opening) == offset_at(None, opening):
         zone = None  # This machine's zone agrees, and also knows when the clocks change.
     return Dating(instant, written, zone, newest_first, witness is not None and not clock.zone, tuple(notes))
+
+
+def _anchor(
+    stamps: list[_Stamp], witness: _Witness | None, banner: _Banner | None, clock: Clock, *, newest_first: bool
+) -> _Anchor:
+    """One stamp whose instant is known, by the best evidence that there is."""
+    zone = clock.zone
+    oldest, latest = (len(stamps) - 1, 0) if newest_first else (0, len(stamps) - 1)
+    dated = next((index for index, stamp in enumerate(stamps) if stamp.hour.year), None)
+    has_day = stamps[oldest].hour.month_day is not None
+    if clock.year and not stamps[oldest].hour.year and (has_day or dated is None):
+        return _Anchor(oldest, _in_year(stamps[oldest], clock.year, clock.written).instant(zone), guessed=not has_day)
+    if witness and (dated is None or witness.index < dated):
+        return _Anchor(witness.index, stamps[witness.index].instant(zone, witness.instant, leeway=12 * HOUR))
+    if dated is not None:
+        return _Anchor(dated, stamps[dated].instant(zone, forward=True))
+    if banner:
+        index = latest if banner.is_end else oldest
+        edge = banner.stamp.instant(zone)
+        leeway = DAY if has_day else 5 * MINUTE
+        return _Anchor(index, stamps[index].instant(zone, edge, forward=not banner.is_end, leeway=leeway), not has_day)
+    # The zone may be a guess too, so a date a little ahead is no reason to go back a whole year.
+    leeway = DAY if stamps[latest].hour.month_day else 5 * MINUTE
+    return _Anchor(latest, stamps[latest].instant(zone, to_instant(clock.written), leeway=leeway), guessed=True)
 
 
 def _stamps(lines: pl.DataFrame) -> list[_Stamp]:
@@ -110,33 +141,35 @@ def _rough_instant(hour: Hour) -> int:
     return (((hour.year or 0) * 12 + month) * 31 + day) * DAY + hour.hour * HOUR
 
 
-def _banner(head: pl.DataFrame) -> tuple[_Stamp | None, bool]:
-    """The last time in journalctl's opening line, and whether it is the journal's end."""
-    banners = head.filter(pl.col("text").str.starts_with("-- ") & pl.col("text").str.contains(" at ", literal=True))
+def _banner(head: pl.DataFrame) -> _Banner | None:
+    banners = head.filter(pl.col("text").str.contains_any(["-- Logs begin at ", "-- Journal begins at "]))
     if banners.is_empty():
-        return None, False
+        return None
     banners = with_times(banners.select("text", stamp=pl.col("text").str.extract(_BANNER))).drop_nulls("hour")
     for text, hour_text, within in banners.select("text", "hour", "within").iter_rows():
         if hour := read_hour(hour_text):
-            return _Stamp(hour, within), ", end" in text
-    return None, False
+            return _Banner(_Stamp(hour, within), is_end=", end" in text)
+    return None
 
 
-def _witness(stamps: list[_Stamp]) -> tuple[int | None, int | None]:
-    """The first stamp that an inner stamp completes, and the offset that they agree on."""
+def _witness(stamps: list[_Stamp]) -> _Witness | None:
     for index, stamp in enumerate(stamps):
         if stamp.inner and not (stamp.hour.zone and stamp.hour.year):
             offset = offset_shown(stamp.hour, stamp.within, stamp.inner)
             if offset is not None:
-                return index, None if stamp.hour.zone else offset
-    return None, None
+                return _Witness(index, to_instant(datetime.fromisoformat(stamp.inner)), offset)
+    return None
 
 
-def _zone_shown(stamps: list[_Stamp], banner: _Stamp | None, written: int) -> tzinfo | None:
-    """The local zone that other stamps name. Z and +00:00 name none: programs print those anywhere."""
-    for stamp in [banner, *stamps] if banner else stamps:
+def _zone_shown(
+    stamps: list[_Stamp], witness: _Witness | None, banner: _Banner | None, written: datetime
+) -> tzinfo | None:
+    """The local zone, as other stamps show it. Z and +00:00 name none: programs print those anywhere."""
+    if witness and not stamps[witness.index].hour.zone:
+        return fixed(witness.offset)
+    for stamp in [banner.stamp, *stamps] if banner else stamps:
         if stamp.hour.zone and stamp.hour.zone not in ("Z", "+00:00", "+0000"):
-            return next(iter(meanings(stamp.hour.zone, _wall(stamp.hour, to_moment(written)), None)), None)
+            return next(iter(meanings(stamp.hour.zone, _wall(stamp.hour, written), None)), None)
     return None
 
 

@@ -114,7 +114,7 @@ def find_senders(head: pl.DataFrame) -> Senders:
         fitting = _count(f"{_HOST} {_ANY_NAME}{_END}", texts) >= _NEARLY_ALL * len(texts)
         usual = 2 * sum(text.partition(" ")[0] in hosts for text in texts) > len(texts)
         # A month's name may vary in length, but a stamp of another kind opens a line of another form.
-        alike = len({re.sub(r"[\w .]", "", stamp) for stamp in stamps}) == 1
+        alike = len({re.sub(r"[\w .<*>]", "", stamp) for stamp in stamps}) == 1
         return Senders(hosts, usual and alike and fitting, names_units=names_units)
     by_syslog = all(map(_SYSLOG_STAMP.match, stamps))
     sure = _count(rf"(?:{_SURE}|{_NAME}{_PID}){_END}" if by_syslog else f"(?:{_SURE}){_END}", texts)

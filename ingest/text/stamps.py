@@ -138,7 +138,9 @@ def with_times(lines: pl.DataFrame) -> pl.DataFrame:
     lines = lines.hstack(_split_clocks(lines["stamp"]))
     false_hours = [hour for hour in lines["hour"].unique().drop_nulls() if read_hour(hour) is None]
     if false_hours:
-        lines = lines.with_columns(pl.when(~pl.col("hour").is_in(false_hours)).then("stamp").alias("stamp"))
+        lines = lines.with_columns(
+            pl.when(~pl.col("hour").is_in(false_hours, nulls_equal=True)).then("stamp").alias("stamp")
+        )
         return with_times(lines.drop("hour", "within"))
     if lines["hour"].null_count() == lines["stamp"].null_count():
         return lines.with_columns(epoch=pl.lit(None, pl.Int64), monotonic=pl.lit(None, pl.Int64))
@@ -159,12 +161,9 @@ def with_own_stamps(entries: pl.DataFrame) -> pl.DataFrame:
     It is what tells a first line from the lines that follow on. An unusual spelling comes back as the bare time.
     """
     stamp, message = pl.col("stamp"), pl.col("message")
-    own = pl.when(pl.col("leads") & pl.col("sender").is_null() & pl.col("hour").is_not_null()).then(stamp)
-    entries = entries.with_columns(
-        own=pl.when(
-            ~own.str.contains(_OF_ANOTHER) & ~pl.when(own.is_not_null()).then(message).str.contains(_USUAL)
-        ).then(own)
-    )
+    leading = pl.when(pl.col("leads") & pl.col("sender").is_null() & pl.col("hour").is_not_null()).then(stamp)
+    doubled = pl.when(leading.is_not_null()).then(message).str.contains(_USUAL)
+    entries = entries.with_columns(own=pl.when(~leading.str.contains(_OF_ANOTHER) & ~doubled).then(stamp))
     if entries["own"].count() == 0:
         return entries
     own = pl.col("own")

@@ -92,6 +92,10 @@ def test_a_localised_weekday_is_passed_over(read, weekday):
     assert read(journal(f"{weekday} 2026-05-05 10:00:00 UTC")).times == ["2026-05-05 10:00:00"]
 
 
+def test_a_false_stamp_spoils_no_true_one(read):
+    assert read("[    1.250000] up\n99:00:00 x\n")["monotonic"] == [1_250_000, None]
+
+
 def test_english_months_do_not_load_the_locale_library():
     program = (
         "import sys; from journal_scan.ingest.text.months import month_number;"
