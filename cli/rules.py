@@ -125,3 +125,11 @@ def new(
     event = events.row(0, named=True)
     draft = draft_rule(log, event["text"], event["identifier"], event["level"], name, load_rules().declared)
     _print([draft.rstrip("\n")], output_file)
+
+
+@app.command()
+def schema(output_file: OutputFile = None) -> None:
+    """Print the JSON Schema of rule files, for an editor."""
+    from ..rules.loading import SCHEMA
+
+    _print([SCHEMA.read_text(encoding="utf-8").rstrip()], output_file)

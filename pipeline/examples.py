@@ -116,17 +116,19 @@ def _scan(db: Connection, ruleset: RuleSet, examples: Sequence[Example]) -> set[
     join_ids(db, 1)
     if examples[0].state:
         _load_state(db, examples[0])
-    carried = tag_batch(_carriers_alone(ruleset), as_written, field_sets)
-    return {*hits["term"], *carried["term"], *derive(db, ruleset).answered}
+    reached = tag_batch(_each_test_alone(ruleset), as_written, field_sets)["term"]
+    return {*reached, *derive(db, ruleset).answered}
 
 
-def _carriers_alone(ruleset: RuleSet) -> RuleSet:
-    """A set in which the lines of carriers leave hits of their own."""
+def _each_test_alone(ruleset: RuleSet) -> RuleSet:
+    """A set in which every line test leaves its hits, even in a carrier or behind an earlier alternative."""
+    carried = (match for carrier in ruleset.carriers.values() for match in carrier.leaves())
+    tests = [match for match in (*ruleset.matches.values(), *carried) if isinstance(match.source, LineTest)]
     entries = {
-        name: Benign(id=name, origin=carrier.origin, shipped=True, match=carrier, why=None)
-        for name, carrier in ruleset.carriers.items()
+        test.term: Benign(id=test.term, origin=test.origin, shipped=True, match=test._replace(conditions=()), why=None)
+        for test in tests
     }
-    return RuleSet(benign=entries, quotes=ruleset.quotes)
+    return RuleSet(benign=entries, carriers=ruleset.carriers, quotes=ruleset.quotes)
 
 
 def _load_state(db: Connection, example: Example) -> None:

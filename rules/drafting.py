@@ -18,14 +18,8 @@ _VARIABLE = re.compile(
     | (?<![\w])(?=[\w.:@-]*\d)(?P<word>\w+(?:[.:@-]+\w+)*)""",
     re.VERBOSE,
 )
-_REGEXES = {
-    "value": r"""[^\s,;"')\]]+""",
-    "quoted": '[^"]*',
-    "apostrophes": "[^']*",
-    "path": r"\S+",
-    "number": r"[\d.]+",
-    "word": r"[\w.:@-]+",
-}
+_REGEXES = {"quoted": '[^"]*', "apostrophes": "[^']*", "number": r"[\d.]+"}
+_ANY_WORD = r"\S+"
 _WORD = re.compile(r"[A-Za-z]{2,}")
 _SPECIAL = re.compile(r"[\\.+*?()|\[\]{}^$]")
 _LONGEST_LINE = 300
@@ -37,7 +31,7 @@ def draft_rule(
 ) -> str:
     """YAML for a rule that fires on `log`, whose event has this text."""
     line = text.strip().partition("\n")[0][:_LONGEST_LINE].strip()
-    pattern, constants = _generalised(line)
+    pattern, title, constants = _generalised(line)
     literal = max((constant.strip(" :,=\"'") for constant in constants), key=len)
     words = _WORD.findall(" ".join(constants))
     if not _WORD.search(literal):
@@ -45,7 +39,7 @@ def draft_rule(
     match = {"identifier": identifier, "contains": literal, "pattern": pattern if len(constants) > 1 else None}
     rule = {
         "id": name or _free_id("-".join(words[:_ID_WORDS]).lower(), taken),
-        "title": " ".join("…".join(constants).replace("{", "(").replace("}", ")").split()),
+        "title": title,
         "severity": level if level in ("warning", "critical") else "error",
         "match": {key: value for key, value in match.items() if value},
         "cause": "Say why this usually happens.",
@@ -56,24 +50,25 @@ def draft_rule(
     return yaml.safe_dump(rule, sort_keys=False, allow_unicode=True, width=float("inf"))
 
 
-def _generalised(line: str) -> tuple[str, list[str]]:
-    """A regex for the line with its variable parts captured, and the text between those."""
-    pattern, constants, names, end = "", [], set[str](), 0
+def _generalised(line: str) -> tuple[str, str, list[str]]:
+    """A regex that captures the line's variable parts, a title that names them, and the text between them."""
+    pattern, title, constants, names, end = "", "", [], set[str](), 0
     for variable in _VARIABLE.finditer(line):
         constant, end = line[end : variable.start()], variable.end()
         kind = str(variable.lastgroup)
         name = _capture_name(kind, constant, names)
-        pattern += _escaped(constant) + f"(?P<{name}>{_REGEXES[kind]})"
+        pattern += _escaped(constant) + f"(?P<{name}>{_REGEXES.get(kind, _ANY_WORD)})"
+        title += _unbraced(constant) + f"{{{name}}}"
         constants.append(constant)
         names.add(name)
-    return pattern + _escaped(line[end:]), [*constants, line[end:]]
+    return pattern + _escaped(line[end:]), title + _unbraced(line[end:]), [*constants, line[end:]]
 
 
 def _capture_name(kind: str, before: str, taken: Collection[str]) -> str:
     words = _WORD.findall(before)
     name = "path" if kind == "path" else words[-1].lower() if words else "value"
-    # Captures with these names would replace the event's own ids.
-    return _free_id(name, {*taken, *CAPTURED_IDS}).replace("-", "_")
+    # Captures with these names would stand in for the finding's own values.
+    return _free_id(name, {*taken, *CAPTURED_IDS, "count", "variant"}).replace("-", "_")
 
 
 def _free_id(name: str, taken: Collection[str]) -> str:
@@ -83,3 +78,7 @@ def _free_id(name: str, taken: Collection[str]) -> str:
 
 def _escaped(text: str) -> str:
     return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def _unbraced(text: str) -> str:
+    return text.replace("{", "(").replace("}", ")")

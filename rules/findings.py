@@ -11,7 +11,8 @@ from .deriving import tables
 from .deriving.claims import claim_lines
 from .deriving.evaluation import Evaluation
 from .deriving.grouping import group_claims
-from .deriving.lines import fetch_hits, fetch_horizons, locate
+from .deriving.lines import fetch_hits, fetch_horizons, fetch_terms, locate
+from .deriving.planning import make_plan
 from .deriving.queries import Queries
 from .deriving.summaries import summarise
 from .deriving.temporal import micros
@@ -47,15 +48,16 @@ def derive(db: Connection, ruleset: RuleSet, now: datetime | None = None) -> Der
         evaluation = Evaluation(ruleset, lines, horizons)
         return lines, claim_lines(ruleset, evaluation.held_lines()), evaluation.deadlines
 
-    hits = fetch_hits(db)
+    plan = make_plan(ruleset, fetch_terms(db))
+    hits = fetch_hits(db, plan.wanted)
     lines, claims, deadlines = judge(hits)
-    tables.write_marks(db, claims)
+    tables.write_marks(db, claims, plan)
     # SQL reads what the other matches found. Its rows then count as hits like any others.
     if rows := queries.hits(claims):
         lines, claims, deadlines = judge(pl.concat([hits, *rows]))
         db.execute("DELETE FROM marks")
-        tables.write_marks(db, claims)
-    tables.write_explained(db, claims, _write_failures(db, ruleset, lines, claims, known))
+        tables.write_marks(db, claims, plan)
+    tables.write_explained(db, claims, _write_failures(db, ruleset, lines, claims, known), plan)
     deadline = _EPOCH + timedelta(microseconds=min(deadlines)) if deadlines else None
     return Derived(deadline, {answer["term"][0] for answer in rows})
 

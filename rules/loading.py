@@ -11,6 +11,7 @@ from .model import RuleFile, RuleSet
 
 _ENGINE = Path(__file__).parent
 SHIPPED_PACKS = _ENGINE / "packs"
+SCHEMA = _ENGINE / "schema.json"
 
 
 def load_rules(paths: Sequence[Path] = ()) -> RuleSet:

@@ -116,6 +116,20 @@ class Match(NamedTuple):
         else:
             yield self
 
+    def independent_parts(self) -> Iterator["Match"]:
+        """The alternatives that share no condition, and so can be judged apart."""
+        if isinstance(self.source, Alternatives) and not (self.conditions or self.threshold or self.where):
+            for match in self.source.matches:
+                yield from match.independent_parts()
+        else:
+            yield self
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its hits are its lines, with nothing left to judge."""
+        complete = isinstance(self.source, LineTest) or (isinstance(self.source, Query) and not self.where)
+        return complete and not self.conditions and not self.threshold
+
     def walk(self) -> Iterator["Match"]:
         """This match and every one within it, those of its conditions too."""
         yield self

@@ -6,11 +6,18 @@ from collections.abc import Iterable
 _GROUP = re.compile(r"\(\?P?<([A-Za-z_]\w*)>")
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
 _REGEX_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]\\])*\]|\(\?P<quoted>|.", re.DOTALL)
+_ESCAPE = re.compile(r"\\.", re.DOTALL)
+_ASCII_CLASSES = {r"\w": "[[:word:]]", r"\W": "[[:^word:]]", r"\d": "[0-9]", r"\D": "[^0-9]"}
 _LEADING_FLAGS = re.compile(r"(?:\(\?[a-zA-Z]+\))*")
 
 
 def group_names(regexes: Iterable[str | None]) -> list[str]:
     return list(dict.fromkeys(name for regex in regexes if regex for name in _GROUP.findall(regex)))
+
+
+def for_ascii_words(regex: str) -> str:
+    """The same regex for text whose letters and digits are all ASCII. It compiles several times faster."""
+    return _ESCAPE.sub(lambda escape: _ASCII_CLASSES.get(escape[0], escape[0]), regex)
 
 
 def title_pieces(title: str) -> list[str]:

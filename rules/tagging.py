@@ -4,7 +4,7 @@ One pass for all literals picks the candidates, so a test costs nothing until so
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -12,17 +12,20 @@ import polars as pl
 from ..errors import RuleError
 from .expressions import FIELDS, as_fields, holds
 from .model import LineTest, Match, Quote, RuleSet
-from .syntax import around_quote, group_names
+from .syntax import around_quote, for_ascii_words, group_names
 
 HIT_SCHEMA = pl.Schema({"term": pl.String, "event_id": pl.Int64, "captures": FIELDS})
 _CAPTURE = "capture:"
 _CARRIED = "error"
+_WORD_BEYOND_ASCII = r"[\w--[:ascii:]]"
 _GLOB = re.compile(r"([*?])")
 
 
 class _Term(NamedTuple):
     match: Match
     test: LineTest
+    rivals: str
+    """Terms that share this are alternatives, of which the first to pass an event keeps it."""
 
 
 def tag(ruleset: RuleSet, events: pl.DataFrame) -> pl.DataFrame:
@@ -39,19 +42,22 @@ def tag(ruleset: RuleSet, events: pl.DataFrame) -> pl.DataFrame:
 
 
 def _passes(ruleset: RuleSet, events: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
-    terms = _terms(ruleset.matches.values())
-    carrying = {name: _terms(carrier.leaves()) for name, carrier in ruleset.carriers.items()}
+    terms = [term for owner in ruleset.declared.values() for term in _terms(owner.match)]
+    carrying = {name: list(_terms(carrier)) for name, carrier in ruleset.carriers.items()}
     direct = [term for term in terms if not term.test.carriers] + [term for own in carrying.values() for term in own]
     passed = _test(direct, events.with_columns(subject="text"), ruleset.quotes)
     yield from passed.items()
     for name, own in carrying.items():
         if lines := [passed[term.match.term] for term in own if term.match.term in passed]:
-            carried = pl.concat(map(_carried_text, lines), how="diagonal").unique("id", keep="first")
+            carried = pl.concat(map(_carried_text, lines), how="diagonal")
             yield from _test([term for term in terms if name in term.test.carriers], carried, ()).items()
 
 
-def _terms(matches: Iterable[Match]) -> list[_Term]:
-    return [_Term(match, match.source) for match in matches if isinstance(match.source, LineTest)]
+def _terms(whole: Match) -> Iterator[_Term]:
+    decided = {part.term for part in whole.independent_parts() if part.is_plain and not part.outcome.supporting}
+    for match in whole.walk():
+        if isinstance(match.source, LineTest):
+            yield _Term(match, match.source, whole.term if match.term in decided else match.term)
 
 
 def _carried_text(lines: pl.DataFrame) -> pl.DataFrame:
@@ -71,14 +77,24 @@ def _test(terms: Sequence[_Term], events: pl.DataFrame, quotes: Sequence[Quote])
     rows = pairs["row"].unique().sort()
     whole = events[rows]
     unquoted = _without_quotes(whole, quotes)
+    is_ascii = not whole["text"].str.contains(_WORD_BEYOND_ASCII).any()
     places = pairs.with_columns(row=rows.search_sorted(pairs["row"])).group_by("term").agg(pl.col("row").sort())
-    passed = {}
-    for number, candidates in zip(places["term"], places["row"], strict=True):
-        term = terms[number]
-        lines = _judge(term, (whole if term.test.in_quotes else unquoted)[candidates])
-        if lines.height:
-            passed[term.match.term] = lines
-    return dict(sorted(passed.items()))
+    places, passed = places.sort("term"), {}
+    taken: dict[str, pl.Series] = {}
+    for number, positions in zip(places["term"], places["row"], strict=True):
+        match, test, rivals = terms[number]
+        candidates = (whole if test.in_quotes else unquoted)[positions]
+        if rivals in taken:
+            candidates = candidates.filter(~pl.col("id").is_in(taken[rivals].implode()))
+        if candidates.height and (lines := _judge(match, _in_ascii(test) if is_ascii else test, candidates)).height:
+            passed[match.term] = lines
+            taken[rivals] = pl.concat([taken[rivals], lines["id"]]) if rivals in taken else lines["id"]
+    return passed
+
+
+def _in_ascii(test: LineTest) -> LineTest:
+    vetoes, extract = (tuple(map(for_ascii_words, regexes)) for regexes in (test.vetoes, test.extract))
+    return test._replace(pattern=test.pattern and for_ascii_words(test.pattern), vetoes=vetoes, extract=extract)
 
 
 def _candidates(terms: Sequence[_Term], events: pl.DataFrame) -> pl.DataFrame:
@@ -86,7 +102,7 @@ def _candidates(terms: Sequence[_Term], events: pl.DataFrame) -> pl.DataFrame:
     literals: list[tuple[str, int]] = []
     values: dict[str, list[tuple[str | None, int]]] = {}
     pairs = [pl.DataFrame(schema={"row": pl.UInt32, "term": pl.Int64})]
-    for number, (_, test) in enumerate(terms):
+    for number, (_, test, _) in enumerate(terms):
         exact = [column for column, allowed in test.columns.items() if not any(map(_is_open, allowed))]
         if test.contains and (not test.ignore_case or all(map(_has_only_ascii_case, test.contains))):
             literals += [(literal, number) for literal in test.contains]
@@ -172,8 +188,7 @@ def _is(column: pl.Expr, value: str | None) -> pl.Expr:
     )
 
 
-def _judge(term: _Term, candidates: pl.DataFrame) -> pl.DataFrame:
-    match, test = term
+def _judge(match: Match, test: LineTest, candidates: pl.DataFrame) -> pl.DataFrame:
     try:
         lines = candidates.filter(_line_conditions(test))
         if lines.is_empty():

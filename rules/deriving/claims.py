@@ -39,6 +39,7 @@ def claim_lines(ruleset: RuleSet, lines: pl.DataFrame) -> pl.DataFrame:
     claims = (
         lines.join(pl.DataFrame(outcomes, schema=_OUTCOMES, orient="row"), on="term", maintain_order="left")
         .filter(pl.col("rank") == pl.col("rank").min().over("owner", "ord"))
+        .filter(pl.struct("owner", "ord", "identity").is_first_distinct())
         .with_row_index("claim")
     )
     return _supersede(ruleset, claims)

@@ -1,13 +1,13 @@
 """Which lines each match holds, once its conditions are judged."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 
 import polars as pl
 
 from ...errors import RuleError
 from ..expressions import as_fields, holds, merged
-from ..model import Alternatives, Condition, LineTest, Match, Query, Reference, RuleSet
+from ..model import Alternatives, Condition, LineTest, Match, Query, RuleSet
 from . import temporal
 
 
@@ -25,9 +25,9 @@ class Evaluation:
 
     def held_lines(self) -> pl.DataFrame:
         """The lines of every rule, mark and benign entry, in order, each under the term of its alternative."""
-        parts = [part for owner in self._ruleset.declared.values() for part in _independent_parts(owner.match)]
-        plain = [part.term for part in parts if _is_plain(part) and part.term in self._present]
-        judged = [lines for part in parts if not _is_plain(part) and (lines := self._judge(part)) is not None]
+        parts = [part for owner in self._ruleset.declared.values() for part in owner.match.independent_parts()]
+        plain = [part.term for part in parts if part.is_plain and part.term in self._present]
+        judged = [lines for part in parts if not part.is_plain and (lines := self._judge(part)) is not None]
         held = self._lines.filter(pl.col("term").is_in(plain))
         return pl.concat([held, *judged]).sort("ord", maintain_order=True) if judged else held
 
@@ -83,23 +83,6 @@ class Evaluation:
         absent = temporal.absence(lines, self._restarts, self._horizons(), condition.window)
         self.deadlines += [] if absent.deadline is None else [absent.deadline]
         return absent.lines
-
-
-def _independent_parts(match: Match) -> Iterator[Match]:
-    """Alternatives that share no condition, and so can be judged apart."""
-    if isinstance(match.source, Alternatives) and not (match.conditions or match.threshold or match.where):
-        for alternative in match.source.matches:
-            yield from _independent_parts(alternative)
-    else:
-        yield match
-
-
-def _is_plain(match: Match) -> bool:
-    """Whether its hits are its lines."""
-    tagged = isinstance(match.source, LineTest) or not (
-        isinstance(match.source, Alternatives | Reference) or match.where
-    )
-    return tagged and not match.conditions and not match.threshold
 
 
 def _in_order(frames: list[pl.DataFrame | None]) -> pl.DataFrame | None:

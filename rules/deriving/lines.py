@@ -26,14 +26,20 @@ _HITS = f"""
 SELECT h.term, h.captures AS fields, e.id AS event_id, epoch_us(e.ts) AS ts, e.host, e.inferred,
     NULL::VARCHAR AS identity, {EVENT_CONTEXT}
 FROM stored.hits h JOIN events e ON e.id = h.event_id
+WHERE h.term IN (SELECT unnest($terms::VARCHAR[]))
 """
 _HORIZONS = """
 SELECT host, source_id, boot_id, epoch_us(max(ts)) AS ts FROM stored.lines WHERE ts IS NOT NULL GROUP BY ALL
 """
 
 
-def fetch_hits(db: Connection) -> pl.DataFrame:
-    return fetch_frame(db, _HITS)
+def fetch_terms(db: Connection) -> set[str]:
+    """The terms that have a hit."""
+    return {term for (term,) in db.execute("SELECT DISTINCT term FROM stored.hits").fetchall()}
+
+
+def fetch_hits(db: Connection, terms: list[str]) -> pl.DataFrame:
+    return fetch_frame(db, _HITS, {"terms": terms})
 
 
 def fetch_horizons(db: Connection, now: int | None) -> pl.DataFrame:
@@ -66,7 +72,7 @@ def locate(hits: pl.DataFrame, restart_terms: Collection[str]) -> pl.DataFrame:
         .with_columns(writer=_joined("place", "boot_id", pl.when(program.ne_missing("kernel")).then(pid), speaks_for))
         .with_columns(born=born)
         .with_columns(
-            process=_joined("writer", "born", life),
+            process=pl.when(pl.col("event_id").is_not_null()).then(_joined("writer", "born", life)),
             service=pl.coalesce(pl.concat_str("place", "unit", separator=SEPARATOR), "writer"),
         )
         .drop("writer", "born", "program")

@@ -13,8 +13,9 @@ _MATCHES_VIEW = ("event_id", "host", "unit", "process", "channel", "session", "r
 _NOT_FIELDS = ("event_id", "ts", "host")
 # State files belong to one machine, so a row that names none is of the only one in the log.
 _ANSWER_AS_HITS = f"""
+WITH only_host AS (SELECT min(host) FROM stored.lines HAVING min(host) = max(host))
 SELECT a.term, a.captures AS fields, e.id AS event_id, epoch_us(coalesce(a.ts::TIMESTAMPTZ, e.ts)) AS ts,
-    CASE WHEN e.id IS NULL THEN coalesce(a.host, $host::VARCHAR) ELSE e.host END AS host,
+    CASE WHEN e.id IS NULL THEN coalesce(a.host, (FROM only_host)) ELSE e.host END AS host,
     coalesce(e.inferred, []) AS inferred, a.identity, {EVENT_CONTEXT}
 FROM answer a LEFT JOIN events e ON e.id = a.event_id::BIGINT
 """
@@ -59,14 +60,11 @@ class Queries:
         ]
         if not runnable:
             return []
-        standing = claims.filter(pl.col("superseded_by").is_null(), ~pl.col("supporting"))
+        standing = claims.filter(pl.col("kind") == "rule", pl.col("superseded_by").is_null(), ~pl.col("supporting"))
         matches = standing.select(*_MATCHES_VIEW, rule="owner", ts=pl.col("ts").cast(TIMESTAMP))
-        hosts = claims["host"].unique()
         with registered(self._db, matches=matches):
             answers = [(match, self._answer(match, query)) for match, query in runnable]
-        return [
-            self._as_hits(match, rows, hosts[0] if len(hosts) == 1 else None) for match, rows in answers if rows.height
-        ]
+        return [self._as_hits(match, rows) for match, rows in answers if rows.height]
 
     def _answer(self, match: Match, query: Query) -> pl.DataFrame:
         # As a subquery, nothing but a SELECT parses.
@@ -76,7 +74,7 @@ class Queries:
         except duckdb.Error as error:
             raise RuleError(f"{match.origin}: this SQL cannot run: {str(error).splitlines()[0]}") from None
 
-    def _as_hits(self, match: Match, rows: pl.DataFrame, only_host: str | None) -> pl.DataFrame:
+    def _as_hits(self, match: Match, rows: pl.DataFrame) -> pl.DataFrame:
         given = {name: pl.col(name) if name in rows.columns else pl.lit(None, pl.String) for name in _NOT_FIELDS}
         fields = {name: pl.lit(constant) for name, constant in match.fields.items()}
         fields |= {name: pl.col(name) for name in rows.columns if name not in _NOT_FIELDS}
@@ -86,7 +84,7 @@ class Queries:
         ).unique("identity")
         with registered(self._db, answer=answer.select(*_NOT_FIELDS, "term", "captures", "identity").sort("identity")):
             try:
-                return fetch_frame(self._db, _ANSWER_AS_HITS, {"host": only_host})
+                return fetch_frame(self._db, _ANSWER_AS_HITS)
             except duckdb.ConversionException as error:
                 raise RuleError(
                     f"{match.origin}: event_id or ts is of the wrong type: {str(error).splitlines()[0]}"

@@ -53,7 +53,10 @@ def _from_claims(claims: pl.DataFrame) -> pl.DataFrame:
     decisive = ~pl.col("supporting")
     # Where lines state an id, those that only infer one have no say.
     stated = {name: ~pl.col("inferred").list.contains(name) | captured(name).is_not_null() for name in _IDS}
-    prepared = claims.lazy().with_columns(
+    # Where two runs failed alike, a line may be filed under one with no claim to be its own.
+    is_filed = pl.col("run_id").is_null() & pl.col("turn").is_in(pl.col("run_id").implode()).fill_null(False)
+    known = claims.lazy().with_columns(pl.when(~is_filed).then(pl.col("session", "channel")))
+    prepared = known.with_columns(
         *(pl.when(stated[name]).then(name).alias(f"stated_{name}") for name in _IDS),
         *(pl.when(pl.col(name).is_not_null()).then("rank").alias(f"{name}_rank") for name in ("variant", "category")),
         *(pl.when(decisive).then(name).alias(name) for name in ("gravity", "confirmed", "process")),

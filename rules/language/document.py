@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from ...errors import RuleError
 from ...store.spans import parse_span
 from ..model import Origin
 
@@ -56,8 +57,7 @@ class Value:
         self.line = line
         self.depth = depth
         if depth > _DEEPEST:
-            self.node = None
-            self.complain(f"is nested more than {_DEEPEST} deep. Does an anchor refer to itself?")
+            raise RuleError(f"{self.origin}: this is nested over {_DEEPEST} deep. Does an anchor refer to itself?")
 
     def __bool__(self) -> bool:
         return self.node is not None

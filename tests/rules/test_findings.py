@@ -141,6 +141,15 @@ def test_a_stated_id_outranks_an_inferred_one_and_ids_that_differ_are_unknown(en
     assert found.findings("run_id, session, channel, inferred") == [("r", "said", None, ["run_id"])]
 
 
+def test_a_line_that_is_only_filed_under_a_run_does_not_name_its_session(engine):
+    found = engine("{id: failed, key: run, match: {contains: failed}}")
+    found.execute("INSERT INTO stored.joined_ids VALUES (2, NULL, NULL, NULL, 'r', [])")
+
+    found.add({"text": "failed", "run_id": "r"}, {"text": "failed", "session": "perhaps"})
+
+    assert found.findings("run_id, session, last_event") == [("r", None, 2)]
+
+
 SUPERSEDING = """
 rules:
   - {id: idle, match: {contains: idle}, supersedes: [failed, {rule: timeout, same: run, within: 1m}]}
@@ -174,7 +183,7 @@ def test_a_benign_entry_silences_only_the_rules_that_it_names(engine):
 
 
 def test_a_finding_keeps_its_id_as_others_come_and_are_withdrawn(engine):
-    rule = "{id: stuck, key: session, match: {contains: stuck, unless: {contains: done, same: session, when: after}}}"
+    rule = "{id: stuck, key: session, match: {contains: stuck}, unless: {contains: done, same: session}}"
     found = engine(rule).add({"text": "stuck", "session": "a", "at": 10}, {"text": "stuck", "session": "b", "at": 11})
     keys = found.findings("key")
 
@@ -196,13 +205,13 @@ def test_having_compares_two_lines_and_the_time_between_them(engine):
     id: idle
     match:
       contains: killed
-      preceded_by: {pattern: 'limit=(?P<limit_s>\d+)', types: {limit_s: int}, having: elapsed >= limit_s, evidence: false}
+      preceded_by: {pattern: 'limit=(?P<most>\d+)', types: {most: int}, having: elapsed >= most, evidence: false}
     """
     lines = [("limit=60", 0), ("killed", 59), ("killed", 60)]
 
     found = engine(rule).add(*({"text": text, "at": at} for text, at in lines))
 
-    assert (found.evidence(), found.findings("fields")) == ([[3]], [{"limit_s": "60"}])
+    assert (found.evidence(), found.findings("fields")) == ([[3]], [{"most": "60"}])
 
 
 def test_a_rule_builds_on_the_lines_of_another_rule_and_of_a_mark(engine):
@@ -219,6 +228,23 @@ def test_a_rule_builds_on_the_lines_of_another_rule_and_of_a_mark(engine):
 
     assert found.rows("SELECT title FROM findings WHERE rule = 'regression'") == [("b broke in 2 (merge)",)]
     assert found.rows("SELECT mark, event_id, fields FROM marks") == [("version", 2, {"version": "2"})]
+
+
+def test_marks_and_benign_lines_that_no_rule_asks_about_still_explain_their_events(engine):
+    rules = r"""
+    marks: {id: sent, match: [{pattern: 'sent for (?P<unit>\S+)'}, {contains: sent}]}
+    benign: {id: retry, match: {contains: retry}}
+    rules: {id: lost, match: {contains: lost}}
+    """
+
+    found = engine(rules).add("sent for a", "sent on retry", "sent, retry, lost")
+
+    assert found.rows("SELECT event_id, unit FROM marks ORDER BY 1") == [
+        (1, "a"),
+        (2, "app.service"),
+        (3, "app.service"),
+    ]
+    assert found.rows("SELECT rule FROM events ORDER BY id") == [("sent",), ("retry",), ("lost",)]
 
 
 def test_a_threshold_counts_its_lines_as_one_episode(engine):

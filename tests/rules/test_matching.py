@@ -40,6 +40,8 @@ def test_a_condition_on_a_capture_tells_a_wrong_value_from_a_healthy_one(engine)
         ("{contains: 'a.b ('}", "a.b (", "axb ("),
         ("{pattern: '^exit [1-9]'}", "exit 3", "exit 0"),
         ("{contains: failed, except: [retrying, '^test']}", "failed", "failed, retrying"),
+        ("{pattern: '^caf\\w$'}", "café", "caf⇄"),
+        ("{pattern: '^[\\w-]+\\W\\\\d\\d$'}", "a-b⇄\\d1", "a-b⇄11"),
         ("{contains: no}", "no", "false"),
         (
             "{contains: x, unit: 'db-*.service'}",
