@@ -115,28 +115,24 @@ def _read(entries: pl.DataFrame) -> pl.DataFrame:
 
 def _with_gateways(lines: pl.DataFrame, earlier: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A process is the gateway from the first line that shows it."""
-    evident = lines.select("process").with_row_index("row").filter(console.evident_lines(lines))
-    shown = evident.group_by("process").agg(first=pl.col("row").min(), last=pl.col("row").max()).sort("last")
-    since = dict(shown.select("process", "first").rows()) | dict.fromkeys(earlier["process"], 0)
-    if not since:
-        return lines, earlier
-    first = pl.col("process").replace_strict(
-        pl.Series(list(since), dtype=pl.UInt64), list(since.values()), default=None
+    process, row = pl.col("process"), pl.int_range(pl.len())
+    known = lines["process"].is_in(earlier["process"].implode())
+    others = lines.select("process", "identifier", "unit", "text", "stamp", "stated_level", row=row).filter(
+        ~known & lines["program"].is_null()
     )
-    program = pl.col("program").fill_null(pl.when(pl.int_range(pl.len()) >= first).then(pl.lit(console.PROGRAM)))
-    gateways = pl.concat([earlier, lines.select(earlier.columns)[shown["last"]]])
-    return lines.with_columns(program), gateways.unique("process", keep="last", maintain_order=True).tail(MAX_GATEWAYS)
+    shown = others.filter(console.evident_lines(others)).unique("process", keep="first", maintain_order=True)
+    of_gateway = pl.lit(known)
+    if shown.height:
+        of_gateway |= row >= process.replace_strict(shown["process"], shown["row"], default=None)
+    # Those that are still logging are forgotten last.
+    logging = process.is_in(lines["process"].filter(known).unique().implode())
+    gateways = pl.concat([earlier.sort(logging, maintain_order=True), lines.select(earlier.columns)[shown["row"]]])
+    program = pl.col("program").fill_null(pl.when(of_gateway).then(pl.lit(console.PROGRAM)))
+    return lines.with_columns(program), gateways.tail(MAX_GATEWAYS)
 
 
 def _described(events: pl.DataFrame) -> pl.DataFrame:
     """Add the level and the ids."""
-
-    def of_gateway(rows: pl.DataFrame) -> pl.DataFrame:
-        words = console.own_words(rows)
-        return words.hstack(identity.ids(words.with_columns(rows["stated_ids"])))
-
-    said = events.select(
-        "text", "program", "priority", *RECORD_SCHEMA, words="text", **dict.fromkeys(_IDS, pl.lit(None, pl.String))
-    )
-    said = on_rows(said, events["program"].eq_missing(console.PROGRAM), of_gateway)
-    return events.with_columns(levels(said), *said.select(_IDS))
+    said = console.own_words(events)
+    rated = events.select("program", "priority", said["stated_level"], words=pl.coalesce(said["words"], "text"))
+    return events.with_columns(levels(rated), *identity.ids(said["words"], events["stated_ids"]))

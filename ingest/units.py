@@ -2,20 +2,24 @@
 
 import polars as pl
 
-from ..store.frames import Connection, fetch_frame, registered
+from ..store.frames import Connection, fetch_frame, fetch_value, registered
 from .columns import evaluate
 from .openclaw.console import DESCRIPTION, PROGRAM, UNIT
 from .systemd import JOB_RESULT, UNIT_CUT_OFF
 
 MAX_NAMED = 1000
 """How many services are remembered from one batch to the next."""
+WINDOW_LINES = 500_000
+"""How many lines away the manager's words are looked for."""
 
+# In a journal's own forms an entry lacks a unit only where it is about none.
+_MANAGER_IN_TEXT = "program = 'systemd' AND unit IS NULL AND seqnum IS NULL AND part_of IS NULL"
 _SERVICE = pl.col("inferred_unit")
 _TEXT, _STATED = pl.col("text"), pl.col("stated")
 _HOST = pl.col("host").fill_null("")
 # A service is known by its unit's stem, but the gateway, which logs as `node`, by its dialect.
 _NAME_OF_UNIT = (
-    pl.when(_SERVICE.str.contains(UNIT))
+    pl.when(_SERVICE.str.contains(UNIT) | _TEXT.str.contains(f" - {DESCRIPTION}"))
     .then(pl.lit(PROGRAM))
     .otherwise(_SERVICE.str.strip_suffix(".service").str.to_lowercase())
 )
@@ -43,17 +47,20 @@ def with_named_units(lines: pl.DataFrame, earlier: list[list[object]]) -> tuple[
 
 def complete_units(db: Connection, first_new_id: int) -> None:
     """Give stored lines the units that only later lines, or only a pair of lines, tell."""
-    of_manager = "program = 'systemd' AND unit IS NULL AND part_of IS NULL"
-    # A journal's own entries lack a unit only where they are about none.
-    in_text = f"{of_manager} AND seqnum IS NULL"
-    if not db.execute(f"SELECT 1 FROM stored.lines WHERE id >= {first_new_id} AND {in_text} LIMIT 1").fetchall():
-        return
+    last_id = fetch_value(db, f"SELECT max(id) FROM stored.lines WHERE id >= {first_new_id} AND {_MANAGER_IN_TEXT}")
+    if last_id is not None:
+        for start in range(first_new_id, last_id + 1, WINDOW_LINES):
+            _complete_window(db, start)
+
+
+def _complete_window(db: Connection, start: int) -> None:
     # Login sessions are most of what a manager logs, and none of them is a service.
     query = f"""
         SELECT id, source_id, coalesce(host, '') AS host, pid, epoch(ts) AS t, inferred_unit,
             left(coalesce(text, substr(message, text_start + 1)), 300) AS text
         FROM stored.lines
-        WHERE {in_text} AND NOT regexp_matches(message, 'Session [0-9c]+ of|session-[0-9c]+[.]scope')
+        WHERE {_MANAGER_IN_TEXT} AND id BETWEEN {start - WINDOW_LINES} AND {start + WINDOW_LINES}
+            AND NOT regexp_matches(message, 'Session [0-9c]+ of|session-[0-9c]+[.]scope')
     """
     lines = fetch_frame(db, query).sort("host", "pid", "id")
     services = (
@@ -69,7 +76,7 @@ def complete_units(db: Connection, first_new_id: int) -> None:
         db.execute(f"""
             UPDATE stored.lines l SET inferred_unit = n.named FROM first_named n
             WHERE l.unit IS NULL AND l.inferred_unit IS NULL AND l.program IS DISTINCT FROM 'systemd'
-                AND n.id >= {first_new_id} AND l.id < n.id AND coalesce(l.host, '') = n.host
+                AND n.id >= {start} AND l.id < n.id AND coalesce(l.host, '') = n.host
                 AND CASE WHEN l.program = '{PROGRAM}' THEN l.program ELSE lower(l.identifier) END = n.name
         """)
 
@@ -85,7 +92,9 @@ def _described_units(lines: pl.DataFrame, services: pl.DataFrame) -> pl.DataFram
     if not evaluate(lines, description.is_not_null() | pl.col("cut_off")).any():
         return lines.clear().select("id", named=_SERVICE)
     name = (
-        pl.when(description.str.contains(DESCRIPTION)).then(pl.lit(PROGRAM)).otherwise(description.str.to_lowercase())
+        pl.when(description.str.contains(f"^{DESCRIPTION}"))
+        .then(pl.lit(PROGRAM))
+        .otherwise(description.str.to_lowercase())
     )
     known = pl.when(description.is_not_null()).then(paired.drop_nulls().first().over("host", description))
     return (

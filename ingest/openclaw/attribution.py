@@ -10,6 +10,8 @@ from .turns import with_turns
 
 LOOKUP_SECONDS = 1800
 """How far away a line may be that pairs a transcript's id with its session."""
+CONNECTION_SECONDS = 2 * 86_400
+"""How long after it was opened a connection is still known."""
 ARRIVAL_SECONDS = 10
 """How soon after a message arrives its turn starts."""
 
@@ -24,12 +26,13 @@ JOINED_SCHEMA = pl.Schema(
 _TEXT = "coalesce(text, substr(message, text_start + 1))"
 # Lines with no pid or no time can be told to be one process's only within their source.
 _PROCESS = "concat_ws('-', host, pid, CASE WHEN pid IS NULL OR ts IS NULL THEN 's' || source_id END)"
+_T = "coalesce(epoch_us(ts) / 1e6, 0)"
 _OF_GATEWAY = f"program = '{PROGRAM}' AND part_of IS NULL"
 _COLUMNS = f"""
-    id, {_PROCESS} AS process, epoch_us(ts) AS micros, coalesce(epoch_us(ts) / 1e6, 0) AS t, ts IS NULL AS clockless,
+    id, {_PROCESS} AS process, epoch_us(ts) AS micros, {_T} AS t, ts IS NULL AS clockless,
     pid, run_id, session, channel
 """
-_GROUP, _RUN = pl.col("group"), pl.col("run_id")
+_RUN = pl.col("run_id")
 
 
 def joined_ids(db: Connection, window: str) -> pl.DataFrame:
@@ -67,22 +70,25 @@ def _clues(db: Connection, lines: str) -> pl.DataFrame:
 
 
 def _with_clients(db: Connection, clues: pl.DataFrame) -> pl.DataFrame:
-    """Add `of_browser`: whether a call came over a connection that the web UI opened, however long ago."""
-    connection = pl.when("is_call").then("text").str.extract(" conn=([0-9a-f]{8})")
-    clues = clues.with_columns(connection=connection)
+    """Add `of_browser`: whether a call came over a connection that the web UI opened."""
+    clues = clues.with_columns(connection=pl.when("is_call").then("text").str.extract(" conn=([0-9a-f]{8})"))
     calls = clues.drop_nulls("connection")
     if calls.is_empty():
         return clues.with_columns(of_browser=False)
+    pids = ", ".join(str(pid) for pid in calls["pid"].fill_null(0).unique())
+    first, last = calls.select(first=pl.col("t").min() - CONNECTION_SECONDS, last=pl.col("t").max() + 1).row(0)
     query = f"""
-        SELECT DISTINCT {_PROCESS} AS process, substr(message, instr(message, ' conn=') + 6, 8) AS connection
+        SELECT {_PROCESS} AS process, substr(message, instr(message, ' conn=') + 6, 8) AS connection,
+            max({_T}) AS opened
         FROM stored.lines
         WHERE subsystem = 'ws' AND channel = 'webchat' AND run_id IS NULL AND part_of IS NULL
-            AND coalesce(pid, 0) BETWEEN {calls["pid"].fill_null(0).min()!r} AND {calls["pid"].fill_null(0).max()!r}
+            AND coalesce(pid, 0) IN ({pids})
+            AND (ts IS NULL OR ts BETWEEN to_timestamp({first}) AND to_timestamp({last}))
             AND contains(message, 'webchat connected conn=')
+        GROUP BY ALL
     """
-    opened = fetch_frame(db, query).with_columns(of_browser=True)
-    return clues.join(opened, on=["process", "connection"], how="left").with_columns(
-        pl.col("of_browser").fill_null(False)
+    return clues.join(fetch_frame(db, query), on=["process", "connection"], how="left").with_columns(
+        of_browser=(pl.col("t") - pl.col("opened") <= CONNECTION_SECONDS).fill_null(False)
     )
 
 
@@ -154,7 +160,7 @@ def _with_sessions_of_transcripts(db: Connection, lines: str, rows: pl.DataFrame
     if wanted.is_empty():
         return rows.with_columns(known_session="session")
     query = f"""
-        SELECT {_PROCESS} AS process, coalesce(epoch_us(ts) / 1e6, 0) AS t, session AS paired,
+        SELECT {_PROCESS} AS process, {_T} AS t, session AS paired,
             regexp_extract(message, ' sessionId=([^ ]+)', 1) AS transcript
         FROM {lines} AND session IS NOT NULL AND transcript IN (SELECT transcript FROM wanted)
         ORDER BY t, id

@@ -9,7 +9,7 @@ from ..levels import LEVEL
 PROGRAM = "openclaw"
 NAMES = "openclaw|clawdbot|moltbot|tinkerclaw"
 UNIT = rf"^(?:{NAMES})(?:-(?:[a-z0-9-]+-)?gateway[a-z0-9_-]*)?(?:@[^.]+)?\.service$"
-DESCRIPTION = r"^(?:OpenClaw|Clawdbot|Moltbot) Gateway"
+DESCRIPTION = r"(?:OpenClaw|Clawdbot|Moltbot) Gateway"
 CHANNELS = (
     "a2a", "bluebubbles", "buzz", "clickclack", "dingtalk", "discord", "feishu", "googlechat", "imessage", "irc",
     "line", "matrix", "mattermost", "msteams", "nextcloud-talk", "nostr", "qqbot", "raft", "reef", "signal", "slack",
@@ -56,22 +56,22 @@ def evident_lines(lines: pl.DataFrame) -> pl.Series:
     named = matches(lines["identifier"], f"^(?:{NAMES})") | matches(lines["unit"], UNIT)
     # A program with a name of its own may have a `[gateway]` too, but hardly behind a stamp.
     nameless = pl.col("identifier").is_in(_LAUNCHERS).fill_null(True) | _STAMPED
-    evident = pl.col("stated_level").is_not_null() | (nameless & _is(f"^{OWN_WORDS}")) | named
-    return evaluate(lines, evident.fill_null(False) & pl.col("program").is_null())
+    in_own_words = pl.when(nameless).then(_TEXT).str.contains(f"^{OWN_WORDS}")
+    return evaluate(lines, (pl.col("stated_level").is_not_null() | in_own_words | named).fill_null(False))
 
 
-def own_words(lines: pl.DataFrame) -> pl.DataFrame:
-    """`words`, each text up to where it starts to quote a chat, and the `stated_level` that its template has."""
-    lines = on_rows(
-        lines.select("text", "stated_level"),
-        lines["text"].str.contains(_QUOTED),
-        lambda quoting: quoting.select(_TEXT.str.replace(rf"(?s){_QUOTED}.*", "")),
+def own_words(events: pl.DataFrame) -> pl.DataFrame:
+    """The gateway's `words`, up to where they quote a chat, and the `stated_level` of its warnings' templates."""
+    words, stated = pl.col("words"), pl.col("stated_level")
+    said = events.select(stated, words=pl.when(_OF_GATEWAY).then(_TEXT))
+    said = on_rows(
+        said,
+        said["words"].str.contains(_QUOTED).fill_null(False),
+        lambda quoting: quoting.select(words.str.replace(rf"(?s){_QUOTED}.*", "")),
     )
     # The gateway itself rates a failed call as mere information.
-    is_warning = _is(_WARNINGS) & (pl.col("stated_level") < "warning").fill_null(True)
-    return lines.select(
-        words="text", stated_level=pl.when(is_warning).then(pl.lit("warning", LEVEL)).otherwise("stated_level")
-    )
+    is_warning = words.str.contains(_WARNINGS) & (stated < "warning").fill_null(True)
+    return said.with_columns(stated_level=pl.when(is_warning).then(pl.lit("warning", LEVEL)).otherwise(stated))
 
 
 # The gateway stamps only the first line of a message, but some of its messages go to stderr with no stamp at all.

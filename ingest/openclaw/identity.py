@@ -2,17 +2,16 @@
 
 import polars as pl
 
-from ..columns import by_value, on_rows
+from ..columns import by_value, evaluate, on_rows
 from .console import CHANNELS
 
 _PREFIX = r"^\[[A-Za-z][A-Za-z0-9/:_.-]*\]"
-_CHANNEL_OF_PREFIX = {channel: channel for channel in CHANNELS} | dict.fromkeys(
-    ("wa-debug", "wa-trigger", "wa-pipeline", "DELIVERY-DICHOTOMY"), "whatsapp"
-)
+_OF_WHATSAPP = ("wa-debug", "wa-trigger", "wa-pipeline", "DELIVERY-DICHOTOMY")
+_WORDS = pl.col("words")
 # What a paste puts in place of an id, and the ids of no conversation.
 NO_ID = r"^(?:(?i-u:unknown|undefined|null|none|redacted|n/a|x+)$|probe-)|\.\.\."
 ID = r"[A-Za-z0-9][A-Za-z0-9:_.@-]*"
-_SESSION = r"(?-u:\b)agent:[a-z0-9_-]+:[^ \t\n\"',;()\]]+"
+_SESSION = r"""(?-u:\b)agent:[a-z0-9_-]+:[^ \t\n"',;()\]]*[^ \t\n"',;()\].:]\(?"""
 
 
 def channel_of_session(session: pl.Expr) -> pl.Expr:
@@ -23,51 +22,42 @@ def channel_of_session(session: pl.Expr) -> pl.Expr:
     return pl.coalesce(kind.replace_strict(kinds, default=None, return_dtype=pl.String), named)
 
 
-def ids(events: pl.DataFrame) -> pl.DataFrame:
-    """`subsystem`, `channel`, `session` and `run_id`, from each event's `words` and `stated_ids`."""
-    words, run_id = pl.col("words"), pl.col("run_id")
+def ids(words: pl.Series, stated_ids: pl.Series) -> pl.DataFrame:
+    """`subsystem`, `channel`, `session` and `run_id`, from each event's words and the ids that its record states."""
     said = on_rows(
-        events.select("words", "stated_ids"),
-        events["stated_ids"].is_not_null(),
-        lambda records: records.select(words + " " + pl.col("stated_ids")),
+        pl.DataFrame({"words": words, "stated": stated_ids}),
+        stated_ids.is_not_null(),
+        lambda records: records.select(_WORDS + " " + pl.col("stated")),
     )
     found = said.select(
-        words,
-        subsystem=words.str.extract(_PREFIX, 0),
-        **dict.fromkeys(("run_id", "session", "channel"), pl.lit(None, pl.String)),
+        _WORDS,
+        subsystem=_WORDS.str.extract(_PREFIX, 0).str.strip_chars("[]"),
+        run_id=_WORDS.str.extract(f"runId={ID}", 0).str.slice(len("runId=")),
+        session=_WORDS.str.extract(_SESSION, 0),
+        named=_WORDS.str.extract(r"(?: channel|messageChannel|surface)=[a-z][a-z0-9-]*", 0),
+        of_web=_WORDS.str.starts_with("[ws] webchat ") | _WORDS.str.starts_with("[ws] ⇄ res ✓ chat."),
     )
-    found = on_rows(found, said["words"].str.contains("runId", literal=True), _run_ids)
-    found = on_rows(found, said["words"].str.contains("agent:", literal=True), _sessions)
-    found = on_rows(found, said["words"].str.contains("hannel=|surface="), _named_channels)
-    subsystem = by_value(found["subsystem"], lambda prefix: prefix.str.strip_chars("[]"))
-    of_web = words.str.starts_with("[ws] webchat ") | words.str.starts_with("[ws] ⇄ res ✓ chat.")
-    return found.select(
+    named = by_value(found["named"], lambda pair: pair.str.extract("=(.*)").replace("unknown", None))
+    # The web UI's message id is the id of the run that answers it.
+    found = on_rows(
+        found,
+        named.eq_missing("webchat"),
+        lambda web: web.select(pl.col("run_id").fill_null(_WORDS.str.extract(f" messageId=({ID})"))),
+    )
+    # A liveness warning lists every session at work, as in `agent:main:main(processing)`, and is about none of them.
+    session = pl.when(~pl.col("session").str.ends_with("(")).then("session")
+    subsystem, run_id = pl.col("subsystem"), pl.col("run_id")
+    return found.with_columns(session).select(
+        "subsystem",
         "session",
-        subsystem=subsystem,
         run_id=pl.when(~run_id.str.contains(NO_ID)).then(run_id),
         channel=pl.coalesce(
-            "channel",
-            subsystem.replace_strict(_CHANNEL_OF_PREFIX, default=None, return_dtype=pl.String),
-            by_value(found["session"], channel_of_session),
-            pl.when(of_web).then(pl.lit("webchat")),
+            named,
+            pl.when(subsystem.is_in(CHANNELS))
+            .then(subsystem)
+            .when(subsystem.is_in(_OF_WHATSAPP))
+            .then(pl.lit("whatsapp")),
+            by_value(evaluate(found, session), channel_of_session),
+            pl.when("of_web").then(pl.lit("webchat")),
         ),
     )
-
-
-def _run_ids(events: pl.DataFrame) -> pl.DataFrame:
-    pair = pl.col("words").str.extract(f'runId(?:=|":"){ID}', 0)
-    return events.select(run_id=pair.str.strip_prefix("runId=").str.strip_prefix('runId":"'))
-
-
-def _sessions(events: pl.DataFrame) -> pl.DataFrame:
-    # A liveness warning lists every session at work, and is about none of them.
-    words = pl.when(~pl.col("words").str.contains(" work=[", literal=True)).then("words")
-    return events.select(session=words.str.extract(_SESSION, 0).str.strip_chars_end(".:"))
-
-
-def _named_channels(events: pl.DataFrame) -> pl.DataFrame:
-    pair = events["words"].str.extract(r" (?:channel|messageChannel|surface)=[a-z][a-z0-9-]*", 0)
-    channel = by_value(pair, lambda pair: pair.str.extract("=(.*)").replace("unknown", None))
-    # The web UI's message id is the id of the run that answers it.
-    message = pl.when(channel == "webchat").then("words").str.extract(f" messageId=({ID})")
-    return events.select(channel=channel, run_id=pl.coalesce("run_id", message))

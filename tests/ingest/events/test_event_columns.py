@@ -89,11 +89,11 @@ def test_a_service_takes_the_unit_that_the_manager_names_before_or_after_on_its_
         entry(1, "listening", "shop", 5, host="gw2"),
         manager(2, "Unit shop.service entered failed state."),
         manager(3, "openclaw-gateway-a.service: Failed with result 'signal'."),
-        manager(4, "Started openclaw-gateway-b.service - OpenClaw Gateway."),
+        manager(4, "Started assistant.service - OpenClaw Gateway."),
         stamped(5, "[gateway] ready", pid=8),
         entry(6, "listening", "shop", 6),
     ]
-    first, second = "openclaw-gateway-a.service", "openclaw-gateway-b.service"
+    first, second = "openclaw-gateway-a.service", "assistant.service"
 
     assert log(journal(*rows)).column("unit", "identifier <> 'systemd'") == [
         *("shop.service", first, None, second, "shop.service")
