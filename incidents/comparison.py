@@ -19,7 +19,7 @@ NEW, MORE, VANISHED, LESS, TOO_FEW, UNCHANGED = VERDICTS = (
 # A likelihood ratio, as G. At 6, a steady failure would miss the later side by chance less than once in twenty.
 _CONVINCING = 6.0
 _NOTICEABLE_RATIO = 1.5
-_ENOUGH_TO_CALL_STEADY = 10
+_ENOUGH_TO_CALL_STEADY = 5
 
 
 @dataclass(frozen=True)

@@ -65,7 +65,7 @@ def _repeats(chronicle: Chronicle, best: pl.DataFrame) -> pl.DataFrame:
     loops = best.filter("loops", pl.col("basis").is_in(["event", "process", "unit", "host"]))
     if loops.is_empty():
         return loops
-    same = ["realm", "place", "signature"]
+    same = ["realm", "place", "rule"]
     loops = (
         loops.join(findings.select(*same, cause="id"), on="cause")
         .join(

@@ -43,7 +43,7 @@ def _members(chronicle: Chronicle, groups: pl.DataFrame, links: pl.DataFrame, ru
         {"rule": pl.String, "never_root": pl.Boolean, "lasting": pl.Boolean, "can_recover": pl.Boolean},
         orient="row",
     )
-    tie = ["basis", pl.col("inferred").alias("link_inferred")]
+    tie = [pl.col("basis"), pl.col("inferred").alias("link_inferred")]
     reasons = pl.concat(
         [
             links.lazy().select(*tie, id="effect", cause_id="cause"),

@@ -18,11 +18,15 @@ READ_WHOLE = 30_000
 _SAMPLE = 2_000
 _RECENT_INCIDENTS = 10
 _MOST_RARE = 20
+_TELLING_LENGTH = 8
 # A line is new only against enough of the log before it: this long, or this many entries.
 _HISTORY, _HISTORY_ENTRIES = timedelta(minutes=30), 1_000
 
 _GRAVE = SEVERITIES[1:]
-_IS_GRAVE = f"l.level IN {_GRAVE}"
+# By id, so that no text is decompressed for the grave lines that rules explain, which are most of them.
+_IS_GRAVE = f"""l.id IN (
+    SELECT id FROM stored.lines g ANTI JOIN stored.explained ON event_id = id WHERE g.level IN {_GRAVE}
+)"""
 
 
 @dataclass(frozen=True)
@@ -86,28 +90,29 @@ def _rare_near_incidents(db: Connection, scope: Scope, covered: Coverage) -> lis
     bounds = {f"{name}_{n}": time for n, window in enumerate(windows) for name, time in window.items()}
     near = " OR ".join(f"l.ts BETWEEN $since_{n} AND $until_{n}" for n in range(len(windows)))
     sampled = f"""l.id IN (
-        (SELECT l.id FROM stored.lines l WHERE {near} LIMIT {_SAMPLE * 2})
+        (SELECT l.id FROM stored.lines l WHERE {near} ORDER BY l.id DESC LIMIT {_SAMPLE * 2})
         UNION ALL FROM range({covered.ids.start}, {covered.ids.start + _SAMPLE})
     )"""
     later = f"l.id >= {covered.ids.start + _SAMPLE}"
     found = templates(tally(db, Selection(sampled, later, bounds), covered.ids, len(covered.ids)))
     rare = found.filter(pl.col("inside").all().over("template")).sort("count", "event_id").head(_MOST_RARE)
-    return [
-        max(re.split(f"{re.escape(WILDCARD)}| … ", text), key=len)
-        for text in rare.select(shown(pl.col("template"))).to_series()
-    ]
+    texts = rare.select(shown(pl.col("template"))).to_series()
+    longest = (max(re.split(f"{re.escape(WILDCARD)}| … ", text), key=len) for text in texts)
+    return [words for words in longest if len(words) >= _TELLING_LENGTH]
 
 
 def _ranked(db: Connection, scope: Scope, covered: Coverage, tallied: pl.DataFrame) -> pl.DataFrame:
     found = templates(tallied)
     # Everyday traffic is near every incident, and far from them too.
     near = pl.when(pl.col("near_count") * 2 > pl.col("count")).then("near")
+    # Of two warnings the more frequent matters more, and of two ordinary lines the rarer.
+    volume = pl.when("grave").then("count").otherwise(-pl.col("count"))
     weight = pl.col("level").to_physical() * 2 + pl.col("new") * 3 + pl.col("near").is_not_null() * 2
     return (
         found.lazy()
         .with_columns(new=_is_new(db, scope, covered), near=near, grave=pl.col("level").is_in(_GRAVE))
         .filter("inside")
-        .sort("grave", weight, "count", "last", "event_id", descending=True, nulls_last=True)
+        .sort("grave", weight, volume, "last", "event_id", descending=True, nulls_last=True)
         .collect(engine="in-memory")
     )
 
@@ -117,8 +122,9 @@ def _is_new(db: Connection, scope: Scope, covered: Coverage) -> pl.Expr:
     if covered.first is None or covered.last is None or not _has_history(covered):
         return pl.lit(False)
     upgrades = [change.ts for change in list_changes(db, Scope(), ["upgrade"], limit=1)]
+    asked = scope.since if scope.since and scope.since >= covered.first + _HISTORY else None
     middle = covered.first + (covered.last - covered.first) / 2
-    recent = min(time for time in (middle, scope.since, *upgrades) if time and time >= covered.first)
+    recent = min(time for time in (middle, asked, *upgrades) if time)
     first, first_event = pl.col("first").min().over("template"), pl.col("event_id").min().over("template")
     after_history = (first >= pl.lit(covered.first + _HISTORY, TIMESTAMP)) | (
         first_event >= covered.ids.start + _HISTORY_ENTRIES

@@ -50,6 +50,8 @@ def split(db: Connection, scope: Scope, cut: Change | datetime) -> tuple[Side, S
     """Before and after. The line that shows a change is the first after it."""
     in_scope, parameters = scope.lines("l")
     if isinstance(cut, datetime):
+        if coverage(db).first is None:
+            raise JournalScanError("The log has no times to cut by. Use --baseline SOURCE.")
         later, unit = "l.ts >= $cut", None
         parameters |= {"cut": cut}
     elif cut.ts is None:

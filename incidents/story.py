@@ -109,7 +109,7 @@ def _other_channels(db: Connection, incident: Incident, steps: list[Step]) -> tu
     if incident.start is None or incident.end is None:
         return [], []
     # A turn that failed on an unknown channel may have failed on any, and the error reply looks like a delivery.
-    if any((step.run_id or step.session) and not step.channel for step in steps):
+    if not incident.channels or any((step.run_id or step.session) and not step.channel for step in steps):
         return [], []
     query = """
         WITH successes AS (
@@ -143,5 +143,5 @@ def _other_channels(db: Connection, incident: Incident, steps: list[Step]) -> tu
         for row in rows
         if row["successes"] and not row["failures"] and not incident.restarts
     ]
-    nearest = [(row["nearest"], None) for row in rows if row["nearest"] is not None and incident.channels]
+    nearest = [(row["nearest"], None) for row in rows if row["nearest"] is not None]
     return _lines(db, nearest), working

@@ -64,6 +64,7 @@ def diff_text(diff: Diff, zone: tzinfo, paint: Painter) -> str:
         if findings or patterns:
             lines += ["", paint(heading, "bold")]
             lines += _rows(findings, _FINDINGS_SHOWN, "failure", comparison.per, paint)
+            lines += [paint("  Lines that no rule explains:", "dim")] if patterns else []
             lines += _rows(patterns, _PATTERNS_SHOWN, "pattern", comparison.per, paint)
     if steady := [shift.title for shift in comparison.findings if shift.change == UNCHANGED]:
         lines += ["", paint("As before", "bold"), *(clip(f"  {printable(title)}", WIDTH) for title in steady[:5])]
@@ -138,9 +139,9 @@ def _rows(
         if isinstance(shift, FindingShift):
             text = f"#{shift.incident} {shift.title}" if shift.incident else shift.title
         else:
-            text = f"| {shift.pattern}"
+            text = shift.pattern
         first, *rest = wrap(printable(text), WIDTH - _LABEL - max(len(counts) + 2, 12), 2) or [""]
-        if shift.change in (MORE, LESS):
+        if shift.before and shift.after and shift.before + shift.after > 5:
             rest.append(paint(f"{_rate(shift.rate_before)} -> {_rate(shift.rate_after)} per {per}", "dim"))
         margin = f"{counts:<10}  "
         lines.append(f"  {paint(shift.severity.ljust(_LABEL - 2), shift.severity)}{margin}{first}")

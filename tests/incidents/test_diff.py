@@ -169,6 +169,16 @@ def test_with_nothing_to_compare_it_says_so_and_does_not_pass(write_log, options
     assert message in result.stderr
 
 
+def test_a_paste_with_no_times_is_cut_at_a_restart_and_compared_by_entries(tmp_path):
+    paste = tmp_path / "paste.txt"
+    paste.write_text("[gateway] loading configuration…\n[gateway] ready\n" * 2 + BROKEN_PLUGIN, encoding="utf-8")
+
+    answer = json.loads(diff(paste, "-o", "json").stdout)
+
+    assert (answer["rate_per"], [row["change"] for row in answer["findings"]]) == ("1,000 entries", ["new"])
+    assert "no times" in diff(paste, "--at", "07:00").stderr
+
+
 @pytest.mark.parametrize(
     ("before", "after", "hours", "verdict"),
     [
