@@ -22,7 +22,7 @@ AT_ONCE = ((_GAP <= 250_000) | (_GAP == 1_000_000)).fill_null(True)
 OPENED_AT = pl.col("opened_at")
 """The inner stamp of the line that opened the block."""
 
-OPEN_SCHEMA = pl.Schema({"last_id": pl.Int64, "weight": pl.Int64, "blocks": pl.List(pl.String)})
+OPEN_SCHEMA = pl.Schema({"last_id": pl.Int64(), "weight": pl.Int64(), "blocks": pl.List(pl.String)})
 """What is known of an event that may go on. `blocks` has the OPENED_AT of each block, or null where it is closed."""
 
 _RESUMED = pl.col("blocks").is_not_null()

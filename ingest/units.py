@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ..store.frames import Connection, fetch_frame, fetch_value, registered
+from ..store.frames import Connection, fetch_frame, registered
 from .columns import evaluate
 from .openclaw.console import DESCRIPTION, PROGRAM, UNIT
 from .systemd import JOB_RESULT, UNIT_CUT_OFF
@@ -14,6 +14,7 @@ WINDOW_LINES = 500_000
 
 # In a journal's own forms an entry lacks a unit only where it is about none.
 _MANAGER_IN_TEXT = "program = 'systemd' AND unit IS NULL AND seqnum IS NULL AND part_of IS NULL"
+_NO_NAME = "|node(js)?|bun|deno|p?npm|yarn|env|(ba)?sh|python[0-9.]*|java|ruby|perl|php[0-9.]*|dotnet|.*[.](sh|py|js)"
 _SERVICE = pl.col("inferred_unit")
 _TEXT, _STATED = pl.col("text"), pl.col("stated")
 _HOST = pl.col("host").fill_null("")
@@ -47,10 +48,40 @@ def with_named_units(lines: pl.DataFrame, earlier: list[list[object]]) -> tuple[
 
 def complete_units(db: Connection, first_new_id: int) -> None:
     """Give stored lines the units that only later lines, or only a pair of lines, tell."""
-    last_id = fetch_value(db, f"SELECT max(id) FROM stored.lines WHERE id >= {first_new_id} AND {_MANAGER_IN_TEXT}")
-    if last_id is not None:
-        for start in range(first_new_id, last_id + 1, WINDOW_LINES):
-            _complete_window(db, start)
+    touched = db.execute(f"""
+        SELECT source_id, max(id) FROM stored.lines
+        WHERE {_MANAGER_IN_TEXT} AND source_id IN (
+            SELECT source_id FROM stored.lines WHERE id >= {first_new_id} AND unit IS NULL AND seqnum IS NULL
+        )
+        GROUP BY ALL
+    """).fetchall()
+    for start in range(first_new_id, max((last_id + 1 for _, last_id in touched), default=0), WINDOW_LINES):
+        _complete_window(db, start)
+    for source, _ in touched:
+        _complete_lone_service(db, source)
+
+
+def _complete_lone_service(db: Connection, source: int) -> None:
+    """`journalctl -u` prints one service and the manager, and the service may log under its interpreter's name."""
+    is_service = "program = 'systemd' AND ends_with(inferred_unit, '.service')"
+    is_sender = "program IS DISTINCT FROM 'systemd' AND coalesce(identifier, '') NOT SIMILAR TO 'system.*|kernel'"
+    nameless = f"""
+        source_id = {source} AND program IS NULL AND unit IS NULL AND coalesce(identifier, '') SIMILAR TO '{_NO_NAME}'
+        AND inferred_unit IS DISTINCT FROM concat(identifier, '.service')
+    """
+    # Decided anew each time, since a source that grows may show a second service.
+    db.execute(f"""
+        UPDATE stored.lines SET inferred_unit = named
+        FROM (
+            SELECT CASE
+                WHEN count(DISTINCT inferred_unit) FILTER ({is_service}) = 1
+                    AND count(DISTINCT concat(host, ' ', identifier)) FILTER ({is_sender}) = 1
+                THEN min(inferred_unit) FILTER ({is_service})
+            END AS named
+            FROM (SELECT DISTINCT host, identifier, program, inferred_unit FROM stored.lines WHERE source_id = {source})
+        )
+        WHERE {nameless} AND inferred_unit IS DISTINCT FROM named
+    """)
 
 
 def _complete_window(db: Connection, start: int) -> None:

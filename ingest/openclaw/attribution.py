@@ -17,8 +17,8 @@ ARRIVAL_SECONDS = 10
 
 JOINED_SCHEMA = pl.Schema(
     {
-        "event_id": pl.Int64,
-        **dict.fromkeys(("run_id", "session", "channel", "turn"), pl.String),
+        "event_id": pl.Int64(),
+        **dict.fromkeys(("run_id", "session", "channel", "turn"), pl.String()),
         "inferred": pl.List(pl.String),
     }
 )
@@ -75,21 +75,29 @@ def _with_clients(db: Connection, clues: pl.DataFrame) -> pl.DataFrame:
     calls = clues.drop_nulls("connection")
     if calls.is_empty():
         return clues.with_columns(of_browser=False)
-    pids = ", ".join(str(pid) for pid in calls["pid"].fill_null(0).unique())
-    first, last = calls.select(first=pl.col("t").min() - CONNECTION_SECONDS, last=pl.col("t").max() + 1).row(0)
     query = f"""
         SELECT {_PROCESS} AS process, substr(message, instr(message, ' conn=') + 6, 8) AS connection,
             max({_T}) AS opened
         FROM stored.lines
         WHERE subsystem = 'ws' AND channel = 'webchat' AND run_id IS NULL AND part_of IS NULL
-            AND coalesce(pid, 0) IN ({pids})
-            AND (ts IS NULL OR ts BETWEEN to_timestamp({first}) AND to_timestamp({last}))
+            AND {_opened_for(calls)}
             AND contains(message, 'webchat connected conn=')
         GROUP BY ALL
     """
     return clues.join(fetch_frame(db, query), on=["process", "connection"], how="left").with_columns(
         of_browser=(pl.col("t") - pl.col("opened") <= CONNECTION_SECONDS).fill_null(False)
     )
+
+
+def _opened_for(calls: pl.DataFrame) -> str:
+    """Where the connections of these calls can have been opened, in terms that let DuckDB skip the rest unread."""
+    terms = ["true"]
+    if not calls["pid"].has_nulls():
+        terms.append(f"pid IN ({', '.join(map(str, calls['pid'].unique()))})")
+    if not calls["clockless"].any():
+        first, last = calls.select(first=pl.col("t").min() - CONNECTION_SECONDS, last=pl.col("t").max() + 1).row(0)
+        terms.append(f"ts BETWEEN to_timestamp({first}) AND to_timestamp({last})")
+    return " AND ".join(terms)
 
 
 def _only(values: pl.Expr) -> pl.Expr:

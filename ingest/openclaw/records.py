@@ -19,7 +19,7 @@ _ANY_STYLE = "|".join((_FILE_LOG, _LOGS_JSON, _CONSOLE_JSON, _LOGS_TEXT))
 _TEXT = pl.col("text")
 _PARTS = ("level", "binding", "logger", "fields", "said")
 
-RECORD_SCHEMA = pl.Schema({"stated_level": LEVEL, "stated_ids": pl.String})
+RECORD_SCHEMA = pl.Schema({"stated_level": LEVEL, "stated_ids": pl.String()})
 """`stated_ids` holds the ids among a record's fields, spelled as the console would."""
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from event_support import entry, journal, log, paste, read, stamped
+from event_support import Log, entry, journal, log, paste, read, stamped
 from support import CAPTURES
 
 LEVELS = [
@@ -123,3 +123,13 @@ def test_a_pasted_line_that_lost_its_unit_takes_that_of_its_neighbours_only_if_t
     units = log(paste(lost, "systemd[1]: Stopped a.service.", lost, "b.service: Succeeded.")).column("unit")
 
     assert units == ["a.service", "a.service", None, "b.service"]
+
+
+@pytest.mark.parametrize(
+    ("more", "unit"),
+    [([], "shop.service"), ([manager(3, "mail.service: Succeeded.")], None), ([entry(3, "hello", "sshd", 6)], None)],
+)
+def test_an_interpreters_lines_are_of_the_only_service_in_their_source(more: list[dict], unit: str | None) -> None:
+    rows = [entry(0, "KeyError: 1", "python3", 5), manager(1, "shop.service: Failed with result 'exit-code'."), *more]
+
+    assert Log().add(journal(*rows), cuts=[2]).column("unit")[0] == unit
