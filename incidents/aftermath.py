@@ -110,10 +110,11 @@ def count_restarts(members: pl.DataFrame, marks: pl.DataFrame) -> pl.LazyFrame:
 
 
 def find_nearby(members: pl.DataFrame) -> pl.LazyFrame:
-    """For each `group`, findings of other groups, the nearest first and one of each kind."""
+    """For each `group`, findings of groups with another cause, the nearest first and one of each kind."""
     in_order = (
         members.lazy()
         .select("id", "group", "realm", "at", "clock", pl.col("signature").hash())
+        .with_columns(cause=pl.col("signature").first().over("group"))
         .sort("realm", "at", "id")
     )
     pairs = pl.concat(
@@ -122,7 +123,7 @@ def find_nearby(members: pl.DataFrame) -> pl.LazyFrame:
             pl.col("id", "signature").shift(step),
             gap=(pl.col("clock").shift(step) - pl.col("clock")).abs(),
             steps=abs(step),
-            apart=(pl.col("realm").shift(step) == pl.col("realm")) & (pl.col("group").shift(step) != pl.col("group")),
+            apart=(pl.col("realm").shift(step) == pl.col("realm")) & (pl.col("cause").shift(step) != pl.col("cause")),
         ).filter("apart", pl.col("gap") <= NEARBY_WINDOW)
         for step in range(-NEARBY_LIMIT, NEARBY_LIMIT + 1)
         if step

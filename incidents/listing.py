@@ -3,7 +3,7 @@
 from dataclasses import fields
 from typing import Any
 
-from ..store.frames import Connection, fetch_rows, fetch_value
+from ..store.frames import Connection, fetch_rows
 from ..store.scope import SEVERITIES, Scope
 from .model import Fold, Incident, Totals
 
@@ -58,24 +58,6 @@ def fold_incidents(db: Connection, scope: Scope, limit: int | None = None) -> li
     return [Fold(Incident(*row[:width]), *row[width:]) for row in rows]
 
 
-def list_incidents(
-    db: Connection, scope: Scope, limit: int | None = None, signature: str | None = None
-) -> list[Incident]:
-    condition, parameters = in_scope(scope)
-    query = f"""
-        SELECT {_COLUMNS} FROM incidents
-        WHERE {condition} AND signature = coalesce($signature, signature)
-        ORDER BY {_BADNESS} DESC LIMIT $limit
-    """
-    return [Incident(**row) for row in fetch_rows(db, query, parameters | {"limit": limit, "signature": signature})]
-
-
 def get_incident(db: Connection, id: int) -> Incident | None:
     rows = fetch_rows(db, f"SELECT {_COLUMNS} FROM incidents WHERE id = $id", {"id": id})
     return Incident(**rows[0]) if rows else None
-
-
-def incident_of_finding(db: Connection, finding_id: int) -> int | None:
-    query = "SELECT incident_id FROM stored.incident_findings WHERE finding_id = $id"
-    incident: int | None = fetch_value(db, query, {"id": finding_id})
-    return incident

@@ -19,8 +19,9 @@ _SAMPLE = 2_000
 _RECENT_INCIDENTS = 10
 _MOST_RARE = 20
 _TELLING_LENGTH = 8
-# A line is new only against enough of the log before it: this long, or this many entries.
-_HISTORY, _HISTORY_ENTRIES = timedelta(minutes=30), 1_000
+# A line is new only against a log that had the chance to show it.
+_HISTORY = 200
+_SINCE_HISTORY = timedelta(minutes=30)
 
 _GRAVE = SEVERITIES[1:]
 # By id, so that no text is decompressed for the grave lines that rules explain, which are most of them.
@@ -55,7 +56,7 @@ def notable_patterns(db: Connection, scope: Scope, limit: int = 5) -> Patterns:
     """
     covered = coverage(db)
     inside, parameters = scope.lines("l")
-    if not _has_history(covered):
+    if len(covered.ids) <= _HISTORY:
         wanted = _IS_GRAVE
     elif len(covered.ids) <= READ_WHOLE:
         wanted = "true"
@@ -69,12 +70,6 @@ def notable_patterns(db: Connection, scope: Scope, limit: int = 5) -> Patterns:
         troubled = [unit for (unit,) in db.execute("SELECT DISTINCT unit FROM incidents").fetchall() if unit]
         notable |= pl.col("new") & (pl.col("near").is_not_null() | pl.col("unit").is_in(troubled))
     return _top(ranked.filter(notable), limit)
-
-
-def _has_history(covered: Coverage) -> bool:
-    if covered.first is None or covered.last is None:
-        return False
-    return covered.last - covered.first >= _HISTORY or len(covered.ids) > _HISTORY_ENTRIES
 
 
 def _rare_near_incidents(db: Connection, scope: Scope, covered: Coverage) -> list[str]:
@@ -119,16 +114,14 @@ def _ranked(db: Connection, scope: Scope, covered: Coverage, tallied: pl.DataFra
 
 def _is_new(db: Connection, scope: Scope, covered: Coverage) -> pl.Expr:
     """First seen in the later half of the log, since the last upgrade or within the range asked for."""
-    if covered.first is None or covered.last is None or not _has_history(covered):
+    if covered.first is None or covered.last is None or len(covered.ids) <= _HISTORY:
         return pl.lit(False)
     upgrades = [change.ts for change in list_changes(db, Scope(), ["upgrade"], limit=1)]
-    asked = scope.since if scope.since and scope.since >= covered.first + _HISTORY else None
+    asked = scope.since if scope.since and scope.since >= covered.first + _SINCE_HISTORY else None
     middle = covered.first + (covered.last - covered.first) / 2
     recent = min(time for time in (middle, asked, *upgrades) if time)
     first, first_event = pl.col("first").min().over("template"), pl.col("event_id").min().over("template")
-    after_history = (first >= pl.lit(covered.first + _HISTORY, TIMESTAMP)) | (
-        first_event >= covered.ids.start + _HISTORY_ENTRIES
-    )
+    after_history = first_event >= covered.ids.start + _HISTORY
     return ((first >= pl.lit(recent, TIMESTAMP)) & after_history).fill_null(False)
 
 

@@ -98,9 +98,10 @@ def _lines(db: Connection, wanted: Sequence[tuple[Any, ...]]) -> list[Line]:
     findings_of: dict[int, list[int | None]] = {}
     for event_id, finding in wanted:
         findings_of.setdefault(event_id, []).append(finding)
-    # Spelled out, the ids let DuckDB skip all blocks but theirs.
+    # Spelled out, the ids let DuckDB skip all blocks but theirs. Only the range reaches the joined tables.
     ids = ", ".join(str(int(event_id)) for event_id in findings_of)
-    rows = fetch_rows(db, f"SELECT {_LINE} FROM events e WHERE e.id IN ({ids}) ORDER BY e.ts, e.id")
+    chosen = f"e.id IN ({ids}) AND e.id BETWEEN {min(findings_of)} AND {max(findings_of)}"
+    rows = fetch_rows(db, f"SELECT {_LINE} FROM events e WHERE {chosen} ORDER BY e.ts, e.id")
     return [Line(**row, finding=finding) for row in rows for finding in findings_of[row["event_id"]]]
 
 

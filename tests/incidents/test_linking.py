@@ -45,6 +45,13 @@ def test_a_link_needs_the_basis_that_its_rule_names(bench, basis, same, other):
     assert [incident["findings"] for incident in others] == [[stranger], [late]]
 
 
+def test_a_repeat_of_an_incident_is_not_nearby_it(bench):
+    bench.finding("a", 0)
+    bench.finding("a", 1)
+
+    assert [incident["nearby"] for incident in bench.link()] == [[], []]
+
+
 def test_nothing_links_or_is_nearby_across_hosts(bench):
     bench.explains("cause", "effect", "run")
     bench.finding("cause", 0, run_id="r", host="gw1")

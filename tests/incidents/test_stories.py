@@ -6,7 +6,7 @@ import pytest
 
 import journal_scan
 from journal_scan.incidents.history import recurrence
-from journal_scan.incidents.listing import count_incidents, fold_incidents, get_incident, list_incidents
+from journal_scan.incidents.listing import count_incidents, fold_incidents, get_incident
 from journal_scan.incidents.story import incident_events, tell_story
 from journal_scan.store.scope import Scope
 from support import CAPTURES, RUNBOOK
@@ -23,6 +23,10 @@ def told(path):
         (rule.get(incident["root"]), list(dict.fromkeys(rule[finding] for finding in incident["findings"])))
         for incident in report["incidents"]
     ]
+
+
+def incidents_in(db):
+    return [get_incident(db, number) for (number,) in db.execute("SELECT id FROM incidents").fetchall()]
 
 
 def started(at, pid, version="2026.5.7"):
@@ -89,7 +93,7 @@ def test_three_thousand_restarts_are_one_incident_rooted_in_the_first_invalid_ma
         ]
     db = analysed(write_log(lines))
 
-    [incident] = list_incidents(db, Scope())
+    [incident] = incidents_in(db)
     steps = tell_story(db, incident).steps
     shown = incident_events(db, incident, limit=10)
 
@@ -146,7 +150,7 @@ def test_a_blocked_event_loop_is_the_root_of_the_channels_that_drop(write_log, a
     ]
     db = analysed(write_log([(at, f"node[85]: {text}") for at, text in enumerate(texts)]))
 
-    [incident] = list_incidents(db, Scope())
+    [incident] = incidents_in(db)
 
     assert tell_story(db, incident).steps[0].rule == "event-loop-stall"
     assert incident.channels == ["whatsapp", "telegram"]
@@ -155,7 +159,7 @@ def test_a_blocked_event_loop_is_the_root_of_the_channels_that_drop(write_log, a
 def test_new_in_the_web_ui_is_nearby_a_whatsapp_timeout_and_no_part_of_it(analysed):
     db = analysed(RUNBOOK / "m4-coincidence-not-bleed/input.log")
 
-    [incident] = list_incidents(db, Scope())
+    [incident] = incidents_in(db)
     story = tell_story(db, incident)
 
     assert (story.steps[0].rule, incident.channels) == ("idle-timeout", ["whatsapp"])
@@ -170,7 +174,7 @@ def test_a_channel_kept_working_only_if_it_delivered(write_log, analysed):
     ]
     db = analysed(write_log(rate_limited(0, "run-1") + others))
 
-    [incident] = list_incidents(db, Scope())
+    [incident] = incidents_in(db)
 
     assert [(w.channel, w.successes) for w in tell_story(db, incident).working] == [("telegram", 1)]
 
@@ -185,7 +189,7 @@ def test_a_repeat_has_the_same_cause_and_not_just_the_same_last_line(write_log, 
         *rate_limited(4 * DAY, "run-3", pid=86),
     ]
     db = analysed(write_log(lines), write_log(rate_limited(DAY, "run-9"), "other.txt", host="gw2"))
-    auth, first, again = sorted((i for i in list_incidents(db, Scope()) if i.host == "gw1"), key=lambda i: i.start)
+    auth, first, again = sorted((i for i in incidents_in(db) if i.host == "gw1"), key=lambda i: i.start)
 
     onset, repeat = recurrence(db, first), recurrence(db, again)
 
