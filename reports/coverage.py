@@ -16,6 +16,13 @@ SELECT count(*) AS entries, min(ts) AS first, max(ts) AS last,
 FROM stored.lines l
 WHERE {condition}
 """
+_VERSIONS = """
+SELECT concat_ws(' ', m.unit, arg_max(m.fields['version'], m.event_id)) AS version
+FROM marks m
+JOIN stored.lines l ON l.id = m.event_id
+WHERE m.fields['version'] IS NOT NULL AND {condition}
+GROUP BY m.unit ORDER BY m.unit
+"""
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,8 @@ class Coverage:
     hosts: list[str]
     units: list[str]
     """The units that were asked for."""
+    versions: list[str]
+    """Each unit that logged its version, with the last one."""
     sources: list[SourceSummary]
     warnings: list[str]
     blind: bool
@@ -48,7 +57,8 @@ class Coverage:
     @property
     def heading(self) -> str:
         when = span(self.first, self.last, self.zone) or ("no timestamps" if self.entries else "")
-        return ", ".join(filter(None, [listed(self.hosts, 2), listed(self.units, 2), when]))
+        units = self.units if len(self.units) > len(self.versions) else self.versions
+        return ", ".join(filter(None, [listed(self.hosts, 2), listed(units, 2), when]))
 
     @property
     def read(self) -> str:
@@ -74,12 +84,14 @@ class Coverage:
 def read_coverage(db: Connection, reading: Reading) -> Coverage:
     condition, parameters = reading.scope.lines("l")
     [extent] = fetch_rows(db, _EXTENT.format(condition=condition), parameters)
+    versions = [row["version"] for row in fetch_rows(db, _VERSIONS.format(condition=condition), parameters)]
     # journald tells of dropped messages under its own unit, so -u must not hide it.
     when, parameters = replace(reading.scope, units=()).findings("f")
     dropped = f"SELECT 1 FROM stored.findings f WHERE rule = '{DROPPED_MESSAGES_RULE}' AND {when} LIMIT 1"
     return Coverage(
         **extent,
         units=list(reading.scope.units),
+        versions=versions,
         sources=reading.sources,
         warnings=reading.warnings,
         blind=reading.blind,

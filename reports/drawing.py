@@ -52,7 +52,7 @@ def draw_timeline(lanes: Lanes, marks: Sequence[Mark], zone: tzinfo) -> Markup:
         parts.append(element("line", x1=x, x2=x, y1=18, y2=bottom, class_="grid"))
         parts.append(element("text", label, x=x, y=12, class_="tick"))
     parts += [_mark(lanes, mark, 24 + row * _MARK) for mark, row in placed]
-    size = f"0 0 {_LABELS + _AXIS + 40} {bottom + 4}"
+    size = f"0 0 {_LABELS + _AXIS + 60} {bottom + 4}"
     return element("svg", parts, viewBox=size, role="group", aria_label="Events by channel over time")
 
 

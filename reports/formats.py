@@ -4,7 +4,7 @@ Only the text report is imported up front: it is the one whose start-up time peo
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ..store.database import Store
 from ..store.frames import Connection, fetch_value
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ..rules.model import RuleSet
 
 T = TypeVar("T")
+_MOST_INDENTED = 1000
 
 
 @dataclass(frozen=True)
@@ -86,5 +87,6 @@ def reaches_severity(store: Store, scope: Scope, severity: str) -> bool:
         return bool(fetch_value(db, query, {"grave": list(SEVERITIES[SEVERITIES.index(severity) :]), **parameters}))
 
 
-def _json(report: object) -> str:
-    return json_text(report, indent=2) + "\n"
+def _json(report: dict[str, Any]) -> str:
+    # Indenting takes Python's slow encoder, and nobody reads thousands of findings by eye.
+    return json_text(report, indent=2 if len(report["findings"]) <= _MOST_INDENTED else None) + "\n"

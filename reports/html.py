@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..incidents.model import Line
+from ..incidents.model import Fold, Line
 from .drawing import Mark, draw_timeline
 from .lanes import Lanes
 from .markup import Content, Markup, element
-from .narration import UNKNOWN_CAUSE, Beat, Narrator, chain, evidence, nearby, user_saw, verdict
+from .narration import CONTEXT, UNKNOWN_CAUSE, Beat, Narrator, chain, evidence, nearby, user_saw, verdict
 from .overview import Account, Cause, Detail, Overview
 from .terminal import clip
 from .times import clock
@@ -43,7 +43,7 @@ def overview_html(overview: Overview, lanes: Lanes | None, masked: str | None = 
         body.append(_section("Incidents, worst first", _table(["", "", "What failed", "When", "Channels"], rows), more))
     for cause in overview.causes:
         if cause.account:
-            body.append(_account(say, cause.account, say.repeats(cause.fold), _log(say, evidence(cause.account.story))))
+            body.append(_account(say, cause.account, cause.fold, _log(say, evidence(cause.account.story))))
     if overview.changes:
         body.append(_section("What changed", element("ul", [element("li", say.change(c)) for c in overview.changes])))
     if overview.patterns.top:
@@ -65,7 +65,9 @@ def detail_html(detail: Detail, lanes: Lanes | None, masked: str | None = None) 
     ]
     cut = f"These are the first and last {len(detail.lines)} of {detail.total_lines:,} lines."
     lines = [_log(say, detail.lines), element("p", cut) if detail.total_lines > len(detail.lines) else None]
-    body = [_timeline(say, lanes, marks), _account(say, detail.account, "", lines)]
+    body = [_timeline(say, lanes, marks), _account(say, detail.account, None, lines)]
+    if detail.context:
+        body.append(_section(CONTEXT, _log(say, detail.context)))
     return _page(say, f"Incident {number}", body, [say.command("tui", "--incident", str(number))], masked)
 
 
@@ -100,18 +102,18 @@ def _summary_row(say: Narrator, cause: Cause) -> Markup:
         f"#{incident.id}",
         _badge(incident.severity),
         element("a", title, href=f"#{anchor}") if cause.account else element("span", title, id=anchor),
-        "; ".join(filter(None, [say.when(incident), say.repeats(cause.fold)])),
+        say.occasions(cause.fold),
         ", ".join(cause.fold.channels),
     )
 
 
-def _account(say: Narrator, account: Account, repeats: str, lines: Content) -> Markup:
+def _account(say: Narrator, account: Account, fold: Fold | None, lines: Content) -> Markup:
     story = account.story
     incident, first = story.incident, story.steps[0]
     beats = [_beat_row(say, beat) for beat in chain(story) + nearby(story)]
     facts: list[tuple[str, Content]] = [
-        ("When", "; ".join(filter(None, [say.when(incident), repeats]))),
-        ("Hit", say.hit(story, sessions=10)),
+        ("When", say.occasions(fold) if fold else say.when(incident)),
+        ("Hit", say.hit(story, fold, sessions=10)),
         ("Cause", UNKNOWN_CAUSE if incident.root is None else None),
         ("Seen as", _prose(user_saw(story))),
         ("Before", say.before(account)),

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from rich.cells import chop_cells
 
-from ..incidents.model import Incident
-from .narration import Beat, Narrator
+from ..incidents.model import Incident, Line, Step
+from .narration import Beat, Narrator, excerpt
 from .safe import printable
 from .terminal import WIDTH, Painter, clip, width, wrap
 from .times import clock
@@ -15,6 +15,7 @@ from .times import clock
 MARGIN = 11
 BODY = WIDTH - MARGIN
 _LONGEST_NOTE = 34
+_EVIDENCE_ROWS = 3
 _SHELL_WORD = re.compile(r"""(?:'[^']*'|"[^"]*"|\S)+""")
 
 
@@ -59,9 +60,11 @@ class Layout:
         first, *rest = self._beside(beat.text, beat.link, BODY - len(lead), max_lines)
         return self.labelled(beat.role, [lead + first, *(" " * len(lead) + line for line in rest)])
 
-    def quote(self, label: str, text: str, max_lines: int) -> list[str]:
-        lines = wrap(printable(text), BODY - 2, max_lines)
-        return self.labelled(label, [self.paint("| ", "dim") + line for line in lines])
+    def evidence(self, label: str, line: Line, step: Step) -> list[str]:
+        lines = wrap(printable(line.text), BODY - 2, _EVIDENCE_ROWS + 1)
+        if len(lines) > _EVIDENCE_ROWS:
+            lines = wrap(printable(excerpt(line.text, step, (_EVIDENCE_ROWS - 1) * BODY)), BODY - 2, _EVIDENCE_ROWS)
+        return self.labelled(label, [self.paint("| ", "dim") + row for row in lines])
 
     def command(self, label: str, command: str, indent: int) -> list[str]:
         first, *rest = (self.paint(line, "command") for line in _continued(printable(command)))
@@ -87,7 +90,7 @@ class Layout:
 
 
 def paragraphs(sections: Sequence[Sequence[str]]) -> str:
-    return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+    return "\n\n".join("\n".join(section).rstrip() for section in sections if section) + "\n"
 
 
 def _continued(command: str) -> list[str]:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from ..incidents.model import Line
+from ..incidents.model import Fold, Line
 from ..store.database import Store
 from ..store.scope import Reading
-from .narration import UNKNOWN_CAUSE, Beat, Narrator, chain, evidence, nearby, user_saw, verdict
+from .narration import CONTEXT, UNKNOWN_CAUSE, Beat, Narrator, chain, evidence, nearby, user_saw, verdict
 from .overview import Account, Cause, Detail, Overview, read_detail
 from .redaction import Redactor
 from .safe import printable
@@ -19,9 +19,10 @@ if TYPE_CHECKING:
     from ..rules.model import RuleSet
 
 # A word that would turn into markup, a link, a mention, an emoji or a reference to an issue.
-_MARKUP = re.compile(r"[\\`*\[\]<>|~$@#&]|(?<![^\W_])_|_(?![^\W_])|://|www\.|:\w+:")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~$@#&]|(?<![^\W_])_|_(?![^\W_])|://|www\.|:[a-z]\w*:")
 _CODE_SPAN = re.compile(r"`([^`]+)`")
 _LONGEST_LINE = 1000
+_NEARBY_IN_OVERVIEW = 2
 
 
 def overview_markdown(overview: Overview, masked: str | None = None) -> str:
@@ -34,7 +35,7 @@ def overview_markdown(overview: Overview, masked: str | None = None) -> str:
         blocks.append(f"And {counted(untold, 'more kind')}.")
     for cause in overview.causes:
         if cause.account:
-            blocks += _account(say, cause.account, "##", say.repeats(cause.fold))
+            blocks += _account(say, cause.account, "##", cause.fold)
             blocks.append(_log(say, evidence(cause.account.story)))
     if overview.changes:
         blocks += ["## What changed", _bullets([_text(say.change(change)) for change in overview.changes])]
@@ -47,8 +48,10 @@ def overview_markdown(overview: Overview, masked: str | None = None) -> str:
 
 def detail_markdown(detail: Detail, masked: str | None = None) -> str:
     say = Narrator(detail.coverage)
-    title, *account = _account(say, detail.account, "#", "")
+    title, *account = _account(say, detail.account, "#", None)
     blocks = [title, _text(detail.coverage.heading), *account]
+    if detail.context:
+        blocks += [f"## {CONTEXT}", _log(say, detail.context)]
     if detail.lines:
         blocks += ["## Lines", _log(say, detail.lines)]
     if detail.total_lines > len(detail.lines):
@@ -70,18 +73,17 @@ def incident_markdown(
 def _summary_row(say: Narrator, cause: Cause) -> list[str]:
     incident = cause.fold.incident
     suspected = " (suspected)" if cause.confidence == "suspected" else ""
-    when = "; ".join(filter(None, [say.when(incident), say.repeats(cause.fold)]))
-    cells = [incident.title + suspected, when, ", ".join(cause.fold.channels)]
+    cells = [incident.title + suspected, say.occasions(cause.fold), ", ".join(cause.fold.channels)]
     return [str(incident.id), incident.severity, *map(_text, cells)]
 
 
-def _account(say: Narrator, account: Account, heading: str, repeats: str) -> list[str]:
+def _account(say: Narrator, account: Account, heading: str, fold: Fold | None) -> list[str]:
     story = account.story
     incident, first = story.incident, story.steps[0]
     facts = {
         "Severity": incident.severity,
-        "When": _text("; ".join(filter(None, [say.when(incident), repeats]))),
-        "Hit": _text(say.hit(story, sessions=10)),
+        "When": _text(say.occasions(fold) if fold else say.when(incident)),
+        "Hit": _text(say.hit(story, fold, sessions=10)),
         "Cause": UNKNOWN_CAUSE if incident.root is None else "",
         "Seen as": _prose(user_saw(story)),
         "Before": _text(say.before(account)),
@@ -89,7 +91,7 @@ def _account(say: Narrator, account: Account, heading: str, repeats: str) -> lis
         "Do": _prose(first.resolution or ""),
         "Check": ", ".join(map(_code, first.probes)),
     }
-    beats = [_beat_row(say, beat) for beat in chain(story) + nearby(story)]
+    beats = [_beat_row(say, beat) for beat in chain(story) + nearby(story, _NEARBY_IN_OVERVIEW if fold else None)]
     return [
         f"{heading} Incident {incident.id}: {_text(incident.title)}",
         _bullets([f"**{name}:** {fact}" for name, fact in facts.items() if fact]),
@@ -123,7 +125,12 @@ def _document(blocks: Sequence[str]) -> str:
 
 def _text(text: str) -> str:
     """Log text within a line. Words that Markdown would obey are set as code."""
-    return " ".join(_code(word) if _MARKUP.search(word) else word for word in printable(text).split())
+    return " ".join(_inert(word) for word in printable(text).split())
+
+
+def _inert(word: str) -> str:
+    bare = word.rstrip(",.;")
+    return _code(bare) + word[len(bare) :] if _MARKUP.search(word) else word
 
 
 def _prose(text: str) -> str:

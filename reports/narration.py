@@ -11,6 +11,7 @@ from .times import clock, day, duration, moment
 from .words import command, counted, how_often, listed
 
 UNKNOWN_CAUSE = "Unknown: no line in this log explains it."
+CONTEXT = "Logged just before, not linked"
 _NO_LINK = "no link found"
 _OUTCOMES = {"open": "still open", "recovered": "recovered", "unknown": "no recovery seen"}
 _ALARM = re.compile(r"\b(?:FATAL|\w*Error|\w*Exception|panic)\b")
@@ -45,7 +46,7 @@ class Narrator:
         if lasted and incident.recovered_at:
             parts = [self.time(incident.start), f"recovered after {lasted}"]
         else:
-            start = " for ".join(filter(None, [self.time(incident.start), lasted]))
+            start = " for ".join(filter(None, [self.time(incident.start) or "time unknown", lasted]))
             parts = [start, _OUTCOMES[incident.status]]
         if incident.restarts > 1:
             period = f", one every {duration(incident.restart_period)}" if incident.restart_period else ""
@@ -54,17 +55,20 @@ class Narrator:
 
     def repeats(self, fold: Fold) -> str:
         """How often it struck within the report's range, and on which hosts."""
-        parts = []
+        incident = fold.incident
+        # In a crash loop, the restarts already say how often.
+        struck = how_often(incident.occurrences) if incident.occurrences > 1 and incident.restarts < 2 else ""
+        folded = ""
         if fold.repeats > 1:
-            since = f" since {self.time(fold.first)}" if fold.first else ""
-            parts.append(f"{how_often(fold.repeats)}{since}")
-        elif fold.incident.occurrences > 1 and fold.incident.restarts < 2:
-            parts.append(how_often(fold.incident.occurrences))
-        if len(self.coverage.hosts) > 1 and fold.hosts:
-            parts.append(f"on {listed(fold.hosts, 3)}")
-        return " ".join(parts)
+            folded = counted(fold.repeats, "such incident") if incident.occurrences > 1 else how_often(fold.repeats)
+            folded += f" since {self.time(fold.first)}" if fold.first else ""
+        hosts = f"on {listed(fold.hosts, 3)}" if len(self.coverage.hosts) > 1 and fold.hosts else ""
+        return "; ".join(filter(None, [struck, folded, hosts]))
 
-    def hit(self, story: Story, sessions: int = 1) -> str:
+    def occasions(self, fold: Fold) -> str:
+        return "; ".join(filter(None, [self.when(fold.incident), self.repeats(fold)]))
+
+    def hit(self, story: Story, fold: Fold | None, sessions: int = 1) -> str:
         """Who was hit and who was not, naming at most this many sessions."""
         incident = story.incident
 
@@ -87,7 +91,11 @@ class Narrator:
             parts.append(f"on {incident.host}")
         who = ", ".join(filter(None, parts))
         working = listed([channel.channel for channel in story.working], 4)
-        return "; ".join(filter(None, [who, working and f"{working} kept working"]))
+        parts = [who or ("unknown" if working else ""), working and f"{working} kept working"]
+        if fold and (fold.sessions > len(incident.sessions) or len(fold.channels) > len(incident.channels)):
+            in_all = [listed(fold.channels, 4), counted(fold.sessions, "session") if fold.sessions else ""]
+            parts.append(f"with its repeats: {', '.join(filter(None, in_all))}")
+        return "; ".join(filter(None, parts))
 
     def before(self, account: Account) -> str:
         """Whether it has happened before, and what preceded its onset."""
@@ -104,7 +112,7 @@ class Narrator:
             sentences.append("First time in this log.")
         if later := history.times - history.earlier - 1:
             last = f", last {self.time(history.last_seen)}" if history.last_seen else ""
-            sentences.append(f"{counted(later, 'more time')} since{last}.")
+            sentences.append(f"Again {how_often(later)} since{last}.")
         if history.onset:
             sentences.append(f"It began after: {self.change(history.onset)}.")
         if history.other_hosts:

@@ -27,6 +27,17 @@ SELECT incident_id, arg_min(rule, position) AS rule, arg_min(confidence, positio
     coalesce(first(resolution ORDER BY position), '') AS resolution, list(title ORDER BY position)[2:] AS effects
 FROM member GROUP BY incident_id
 """
+_CONTEXT = """
+SELECT e.id AS event_id, e.ts, e.text, e.level, e.channel, s.name AS source, e.line, e.finding_id AS finding
+FROM events e
+JOIN sources s ON s.id = e.source_id
+JOIN events opening ON opening.id = $first
+WHERE e.id BETWEEN $first - 10000 AND $first - 1
+    AND e.host IS NOT DISTINCT FROM opening.host AND e.source_id = opening.source_id
+    AND (e.unit IS NOT DISTINCT FROM opening.unit OR e.unit IS NULL AND e.identifier IS DISTINCT FROM 'kernel')
+    AND coalesce(e.ts >= opening.ts - INTERVAL 1 MINUTE, true)
+ORDER BY e.id DESC LIMIT 4
+"""
 _SHOWN_LINES = 200
 
 
@@ -86,6 +97,8 @@ class Detail:
     account: Account
     lines: list[Line]
     total_lines: int
+    context: list[Line]
+    """What its unit last logged before it, which often says why where no rule does."""
 
 
 def read_overview(db: Connection, reading: Reading, depth: Depth) -> Overview:
@@ -121,11 +134,14 @@ def read_detail(db: Connection, reading: Reading, incident_id: int) -> Detail:
         "WHERE incident_id = $id",
         {"id": incident_id},
     )
+    lines = incident_events(db, incident, _SHOWN_LINES)
+    context = fetch_rows(db, _CONTEXT, {"first": lines[0].event_id}) if lines else []
     return Detail(
         coverage=read_coverage(db, reading),
         account=_account(db, incident, evidence=1),
-        lines=incident_events(db, incident, _SHOWN_LINES),
+        lines=lines,
         total_lines=total_lines,
+        context=[Line(**row) for row in reversed(context)],
     )
 
 

@@ -21,7 +21,9 @@ T = TypeVar("T")
 _WORDS = re.compile(r"[^\W_]+")
 _PLACEHOLDER = re.compile(r"<[\w*-]+>")
 _ALREADY_MASKED = re.compile(rf"[\w-]*:?{ALIAS.pattern}(?::\d+)?(?:@[a-z.]+)?\W*")
+_CUT_WORD = re.compile(r"(?<![^\s>])[^\s>…]++…")
 _HOST_FIELDS = {"host", "hosts", "other_hosts", "hostname", "_HOSTNAME"}
+_TITLE_FIELDS = {"title", "effects"}
 _CHAT_FIELDS = {"body", "bodyHead", "preview", "result_text"}
 # Shorter than this, a remembered value would be found by chance in other text.
 _SHORTEST = defaultdict(lambda: 5, {HOST: 3, USER: 3, CHAT_TEXT: 8})
@@ -83,6 +85,9 @@ class Redactor:
         if name in _CHAT_FIELDS:
             return self._alias(CHAT_TEXT, text)
         text = self._mask_text(without_colour(text))
+        if name in _TITLE_FIELDS:
+            # A title is stored with its long values cut, and half of a secret has no shape to be known by.
+            text = _CUT_WORD.sub("…", text)
         # A field's name is context too: {"token": x} is masked as token="x" would be.
         if name and name != "key" and (kind := self._kind_of_field(name, text)):
             return self._mask(kind, text, remember=True)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ..incidents.listing import in_scope
-from ..incidents.model import Change, Pattern
+from ..incidents.model import Change, Line, Pattern
 from ..store.database import Store
 from ..store.frames import Connection, fetch_value
 from ..store.scope import Reading
@@ -81,20 +81,10 @@ def detail_dict(db: Connection, detail: Detail) -> dict[str, Any]:
     """The report's JSON for one incident alone, with its lines and the findings that were nearby."""
     chosen = {"id": detail.account.story.incident.id}
     findings = findings_json(db, "f.id IN (SELECT unnest(findings || nearby) FROM incidents WHERE id = $id)", chosen)
-    lines = [
-        {
-            "ts": iso(line.ts),
-            "message": line.text,
-            "source": line.source,
-            "line": line.line,
-            "event_id": line.event_id,
-            "finding": line.finding,
-        }
-        for line in detail.lines
-    ]
     return _document(detail.coverage, findings, _incidents_json(db, "id = $id", chosen)) | {
         "account": _account(detail.account),
-        "lines": lines,
+        "lines": [_line(line) for line in detail.lines],
+        "context": [_line(line) for line in detail.context],
         "unexplained": [],
     }
 
@@ -150,6 +140,17 @@ def _account(account: Account) -> dict[str, Any]:
         "coverage_start": iso(history.coverage_start),
         "onset": history.onset and _change(history.onset),
         "other_hosts": list(history.other_hosts),
+    }
+
+
+def _line(line: Line) -> dict[str, Any]:
+    return {
+        "ts": iso(line.ts),
+        "message": line.text,
+        "source": line.source,
+        "line": line.line,
+        "event_id": line.event_id,
+        "finding": line.finding,
     }
 
 

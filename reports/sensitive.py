@@ -85,7 +85,7 @@ SHAPES = (
     ),
     Shape(SECRET, _VENDOR_PREFIXES.lower(), rf"{_START}(?P<value>(?:{_VENDOR_PREFIXES})[\w…*-]{{6,}})"),
     Shape(SECRET, "npm_|hf_|r8_", rf"{_START}(?P<value>(?:npm|hf|r8)_(?:[A-Za-z0-9]{{10,}}|\w{{0,3}}…\w{{4}})[\w-]*)"),
-    Shape(SECRET, "ya29.|eyj", rf"{_START}(?P<value>ya29\.[\w.-]{{10,}}|eyJ[\w-]{{8,}}\.[\w.-]{{8,}})"),
+    Shape(SECRET, "ya29.|eyj", rf"{_START}(?P<value>ya29\.[\w.-]{{10,}}|eyJ[\w-]{{8,500}}+\.[\w.-]{{8,}})"),
     Shape(SECRET, ":|%3a", r"(?:(?<=bot)|(?<![\w.-]))(?P<value>\d{6,}+(?::|%3[Aa])[\w-]{20,})"),
     Shape(SECRET, "/bot", r"/bot(?P<value>\d{3,}[\w:-]*…[\w-]+)"),
     Shape(

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from .layout import BODY, MARGIN, Layout, paragraphs
-from .narration import UNKNOWN_CAUSE, Narrator, chain, excerpt, nearby, user_saw, verdict
+from .narration import UNKNOWN_CAUSE, Narrator, chain, nearby, user_saw, verdict
 from .overview import Account, Cause, Overview
 from .safe import printable
 from .terminal import WIDTH, Painter, clip, wrap
@@ -43,7 +43,7 @@ def _incidents(layout: Layout, overview: Overview, room: int) -> list[list[str]]
         return []
     worst, *others = _without_repeated_advice(overview.causes)
     told = _tellings(layout, worst).full
-    room -= len(told) + 2
+    room -= len(told) + 1
     if overview.totals.causes - 1 <= min(room, len(others)):
         return [told, _share(layout, others, room)]
     others = others[: max(room - 1, 1)]
@@ -88,23 +88,24 @@ def _tellings(layout: Layout, cause: Cause) -> _Tellings:
         dated + layout.row("Then", "; ".join(cause.effects), lines) + layout.sentences("Do", cause.resolution, lines)
         for lines in (1, 2)
     )
-    full = (
-        layout.headline(incident, 2, suspected) + _account(layout, cause, cause.account) if cause.account else advised
-    )
+    full = advised
+    if cause.account:
+        full = [*layout.headline(incident, 2, suspected), *_account(layout, cause, cause.account), ""]
     return _Tellings(layout.headline(incident, 1, " ".join(filter(None, note))), dated, hinted, advised, full)
 
 
 def _account(layout: Layout, cause: Cause, account: Account) -> list[str]:
     say, story = layout.say, account.story
     first, (opening, *effects) = story.steps[0], chain(story)
-    when = "; ".join(filter(None, [say.when(story.incident), say.repeats(cause.fold)]))
-    lines = layout.noted_row("When", when, cause.rule, 2) + layout.row("Hit", say.hit(story), 2)
+    lines = layout.noted_row("When", say.occasions(cause.fold), cause.rule, 2) + layout.row(
+        "Hit", say.hit(story, cause.fold), 3
+    )
     if story.incident.root is None:
         lines += layout.row("Cause", UNKNOWN_CAUSE)
     if effects:
         lines += layout.beat(opening, 2)
     for evidence in first.evidence[:1]:
-        lines += layout.quote("" if effects else "Log", excerpt(evidence.text, first, 2 * BODY), 3)
+        lines += layout.evidence("" if effects else "Log", evidence, first)
     shown = effects if len(effects) <= _EFFECTS else effects[: _EFFECTS - 1]
     lines += [line for beat in shown for line in layout.beat(beat, 2)]
     if len(shown) < len(effects):

@@ -2,7 +2,7 @@
 
 from ..incidents.model import Line, Step
 from .layout import Layout, paragraphs
-from .narration import UNKNOWN_CAUSE, Narrator, chain, nearby, user_saw
+from .narration import CONTEXT, UNKNOWN_CAUSE, Narrator, chain, nearby, user_saw
 from .overview import Detail
 from .safe import printable
 from .terminal import WIDTH, Painter, wrap
@@ -18,7 +18,7 @@ def detail_text(detail: Detail, paint: Painter, masked: str | None = None) -> st
     say = Narrator(detail.coverage)
     layout, story = Layout(say, paint), detail.account.story
     summary = layout.headline(story.incident, None) + layout.row("When", say.when(story.incident))
-    summary += layout.row("Hit", say.hit(story, _SESSIONS)) + layout.row("Seen as", user_saw(story))
+    summary += layout.row("Hit", say.hit(story, None, _SESSIONS)) + layout.row("Seen as", user_saw(story))
     summary += layout.row("Run", listed(list(dict.fromkeys(step.run_id for step in story.steps if step.run_id)), 3))
     summary += layout.row("Before", say.before(detail.account))
     beats = layout.row("Cause", UNKNOWN_CAUSE) if story.incident.root is None else []
@@ -28,7 +28,15 @@ def detail_text(detail: Detail, paint: Painter, masked: str | None = None) -> st
     advice = [_advice(layout, step) for step in story.steps if step.explained_by is None][:_CAUSES_ADVISED]
     commands = [say.command("tui", "--incident", str(story.incident.id))]
     return paragraphs(
-        [layout.heading(), summary, beats, *advice, _lines(layout, detail), layout.closing(commands, masked)]
+        [
+            layout.heading(),
+            summary,
+            beats,
+            *advice,
+            _context(layout, detail),
+            _lines(layout, detail),
+            layout.closing(commands, masked),
+        ]
     )
 
 
@@ -43,6 +51,11 @@ def _facts(step: Step) -> str:
     """The rule and its one-word captures. Longer ones read better in their lines."""
     facts = {"rule": step.rule, **step.fields}
     return " ".join(f"{name}={value}" for name, value in facts.items() if value and len(value.split()) == 1)
+
+
+def _context(layout: Layout, detail: Detail) -> list[str]:
+    rows = [row for line in detail.context for row in _event(layout, line)]
+    return [layout.paint(CONTEXT, "bold"), *rows] if rows else []
 
 
 def _lines(layout: Layout, detail: Detail) -> list[str]:

@@ -154,6 +154,18 @@ def test_a_captured_field_is_masked_by_its_name_and_in_the_title(redactor: Redac
     }
 
 
+def test_chat_that_a_rule_captured_from_a_relayed_error_is_masked_in_the_title(redactor: Redactor) -> None:
+    finding = {
+        "title": "Refused: tell Greta tonight",
+        "message": "agent end: rawError=400 bad request: tell Greta tonight",
+    }
+
+    assert redactor.value(finding) == {
+        "title": "Refused: <text-1>",
+        "message": "agent end: rawError=400 bad request: <text-1>",
+    }
+
+
 def test_a_host_is_masked_in_text_unless_its_name_is_an_ordinary_word() -> None:
     redactor = Redactor(RULES, ["orion.lan", "gateway"])
 

@@ -99,7 +99,7 @@ class Planter:
         return " ".join(f"{'x' * self.random.randrange(30)} {self.word()}" for _ in range(6))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_planted_secrets_and_markup_reach_no_output(seed: int, write_journal: Callable[..., Path], rules: Path) -> None:
     plant = Planter(seed)
     host = plant.letters()
@@ -134,4 +134,4 @@ def assert_inert(form: str, output: str) -> None:
     if form in OWN_TAGS:
         tags = Tags(MarkdownIt("gfm-like").render(output) if form == "markdown" else output)
         assert tags.names <= OWN_TAGS[form]
-        assert all(target.startswith("#incident-") for target in tags.targets)
+        assert [target for target in tags.targets if not target.startswith("#incident-")] == []

@@ -1,6 +1,7 @@
 import json
 import re
 import shlex
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
@@ -49,6 +50,14 @@ def test_evidence_is_not_cut_before_its_point(journal_scan: Run, write_journal: 
     assert re.search(r"Log \| … preamble .* why=the disk is full", prose(journal_scan("scan", log, "--rules", rules)))
 
 
+def test_show_gives_what_the_unit_logged_just_before(journal_scan: Run, write_journal: Write, rules: Path) -> None:
+    log = write_journal(["long ago", "opening the spool", "job given up: job=a"], every=40)
+
+    told = prose(journal_scan("show", 1, log, "--rules", rules))
+
+    assert "just before, not linked 07:00:40.000 opening the spool Lines 07:01:20.000 job given up" in told
+
+
 def test_a_symptom_alone_is_not_called_a_cause(journal_scan: Run, write_journal: Write, rules: Path) -> None:
     told = prose(journal_scan("scan", write_journal(["job given up: job=a"]), "--rules", rules))
 
@@ -81,6 +90,28 @@ def test_the_suggested_command_shows_the_same_incident(journal_scan: Run, write_
     assert "#2 ERROR   Job a failed: no disk" in report
     assert "#2 ERROR   Job a failed: no disk" in shown
     assert "07:10:00.000  job failed: job=a why=no disk" in shown
+
+
+def test_a_long_command_is_continued_so_that_a_shell_reads_it_whole(
+    journal_scan: Run, write_journal: Write, rules: Path
+) -> None:
+    log = write_journal(["job given up: job=a"], name=f"{'long $name ' * 12}.json")
+    report = journal_scan("scan", log, "--rules", rules).stdout
+
+    command = report[report.rindex("journal-scan tui") :].replace("journal-scan", "printf '%s\\n'", 1)
+    words = subprocess.run(["sh", "-c", command], capture_output=True, text=True, check=True).stdout.splitlines()
+
+    assert str(log) in words
+    assert max(map(width, report.splitlines())) <= 80
+
+
+def test_hosts_that_share_a_failure_are_named(journal_scan: Run, write_journal: Write, rules: Path) -> None:
+    logs = [write_journal(["job failed: job=a why=x"], f"{host}.json", _HOSTNAME=host) for host in ("gw1", "gw2")]
+
+    told = prose(journal_scan("scan", *logs, "--rules", rules))
+
+    assert "Hit app.service, on gw2" in told
+    assert "Also on gw1." in told
 
 
 def test_an_empty_range_is_not_called_healthy(journal_scan: Run, write_journal: Write) -> None:
