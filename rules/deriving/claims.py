@@ -36,13 +36,19 @@ def claim_lines(ruleset: RuleSet, lines: pl.DataFrame) -> pl.DataFrame:
         for rank, leaf in enumerate(sorted(owner.match.leaves(), key=lambda leaf: leaf.outcome.supporting))
         if leaf.term in present
     ]
-    claims = (
-        lines.join(pl.DataFrame(outcomes, schema=_OUTCOMES, orient="row"), on="term", maintain_order="left")
-        .filter(pl.col("rank") == pl.col("rank").min().over("owner", "ord"))
-        .filter(pl.struct("owner", "ord", "identity").is_first_distinct())
-        .with_row_index("claim")
+    table = pl.DataFrame(outcomes, schema=_OUTCOMES, orient="row")
+    claims = lines.hstack(lines.select("term").join(table, on="term", how="left", maintain_order="left").drop("term"))
+    return _supersede(ruleset, _first_alternatives(claims).with_row_index("claim"))
+
+
+def _first_alternatives(claims: pl.DataFrame) -> pl.DataFrame:
+    """Keep one claim for each owner and event, or the rows of one query."""
+    shared = (
+        claims.select("owner", "ord", "rank", "identity").with_row_index("row").filter(pl.col("ord").is_duplicated())
     )
-    return _supersede(ruleset, claims)
+    is_first = pl.struct("owner", "ord", "rank", "identity").is_first_distinct()
+    later = shared.filter((pl.col("rank") > pl.col("rank").min().over("owner", "ord")) | ~is_first)["row"]
+    return claims.filter(~pl.int_range(pl.len(), dtype=pl.UInt32).is_in(later.implode())) if len(later) else claims
 
 
 def _outcome(owner: Declared, leaf: Match, rank: int) -> tuple[object, ...]:
@@ -66,7 +72,9 @@ def _supersede(ruleset: RuleSet, claims: pl.DataFrame) -> pl.DataFrame:
         return claims.with_columns(superseded_by=pl.lit(None, pl.UInt32))
     displaced = pl.concat(_displaced(claims, window, among) for window, among in pairs.items())
     nearest = displaced.sort("distance", "superseded_by").unique("claim", keep="first").drop("distance")
-    return claims.join(nearest, on="claim", how="left", maintain_order="left")
+    return claims.hstack(
+        claims.select("claim").join(nearest, on="claim", how="left", maintain_order="left").drop("claim")
+    )
 
 
 def _displaced(claims: pl.DataFrame, window: Window, pairs: list[tuple[str, str]]) -> pl.DataFrame:

@@ -5,30 +5,38 @@ from collections import defaultdict
 import polars as pl
 
 from ..model import Key, RuleSet
-from .lines import SEPARATOR, join_key, moment
+from .lines import SEPARATOR, join_key, joined, moment, stated
 from .temporal import micros
 
 
 def group_claims(ruleset: RuleSet, claims: pl.DataFrame) -> pl.DataFrame:
     """Add `key`, which names the finding in any store, and `group`, its first claim. Support alone is dropped."""
+    keys = _with_runs_apart(_with_episodes_apart(_keys(ruleset, claims)))
+    grouped = claims.hstack(keys.sort("claim").select("key", "group"))
+    if not claims["supporting"].any():
+        return grouped
+    return grouped.filter(pl.col("group").is_in(pl.col("group").filter(~pl.col("supporting")).implode()))
+
+
+def _keys(ruleset: RuleSet, claims: pl.DataFrame) -> pl.DataFrame:
+    """The declared `key` and `gap` of each claim, in order within each `group`."""
     sharing: dict[tuple[Key, ...], list[str]] = defaultdict(list)
     for owner in claims["owner"].unique():
         sharing[ruleset.rules[owner].keys].append(owner)
-    declared = [
-        claims.lazy().filter(pl.col("owner").is_in(owners)).select("claim", *_declared_key(keys))
+    carried = ("claim", "owner", "place", "identity", "at", moment().alias("moment"), stated("run_id").alias("run"))
+    declared = pl.concat(
+        claims.lazy().filter(pl.col("owner").is_in(owners)).select(*carried, *_declared_key(keys))
         for keys, owners in sharing.items()
-    ]
-    keys = pl.concat(declared).collect(engine="in-memory").sort("claim")
+    ).collect(engine="in-memory")
+    # Ids differ between stores, so an event is named by its moment, and by its turn among those that share it.
+    turn = pl.col("claim").rank("ordinal").over("owner", "place", "moment")
+    event = joined(pl.lit("event"), "place", pl.coalesce("identity", joined("moment", turn)))
+    keyless = pl.col("key").is_null()
     return (
-        claims.hstack(keys.drop("claim"))
-        .lazy()
-        .with_columns(key=_extended("owner", pl.coalesce("key", _event_key())))
-        .with_columns(group=_first_claim("key"))
-        .with_columns(episode=_episode_start())
-        .with_columns(group=_first_claim("group", "episode"))
-        .with_columns(later_run=_later_run())
-        .with_columns(group=_first_claim("group", "later_run"), key=_extended("key", "episode", "later_run"))
-        .filter(~pl.col("supporting").all().over("group"))
+        pl.concat([declared.lazy().filter(~keyless), declared.lazy().filter(keyless).with_columns(key=event)])
+        .select("claim", "at", "gap", "run", key=joined("owner", "key"))
+        .with_columns(group=pl.col("claim").min().over("key"))
+        .sort("group", "claim")
         .collect(engine="in-memory")
     )
 
@@ -41,31 +49,25 @@ def _declared_key(keys: tuple[Key, ...]) -> tuple[pl.Expr, pl.Expr]:
             key, gap = pl.lit(None, pl.String), pl.lit(None, pl.Int64)
             continue
         value = pl.concat_str(pl.lit(number), join_key(choice.same), separator=SEPARATOR)
-        key = pl.coalesce(value, key)
-        gap = pl.when(value.is_not_null()).then(pl.lit(choice.gap and micros(choice.gap), pl.Int64)).otherwise(gap)
+        own_gap = pl.lit(None if choice.gap is None else micros(choice.gap), pl.Int64)
+        key, gap = pl.coalesce(value, key), pl.when(value.is_not_null()).then(own_gap).otherwise(gap)
     return key.alias("key"), gap.alias("gap")
 
 
-def _event_key() -> pl.Expr:
-    """Ids differ between stores, so an event is named by its moment, and its turn among those that share it."""
-    turn = pl.int_range(pl.len()).over("owner", "place", "ts", pl.when(pl.col("ts").is_null()).then("line"))
-    return _extended(pl.lit("event"), "place", pl.coalesce("identity", _extended(moment(), turn)))
+def _with_episodes_apart(keys: pl.DataFrame) -> pl.DataFrame:
+    begins = pl.col("group").is_first_distinct() | (pl.col("at").diff() > pl.col("gap"))
+    start = pl.when(pl.col("gap").is_not_null()).then(pl.when(begins).then("at").forward_fill())
+    return keys.with_columns(group=pl.when(begins).then("claim").forward_fill(), key=joined("key", start))
 
 
-def _episode_start() -> pl.Expr:
-    begins = (pl.col("at").diff() > pl.col("gap")).fill_null(pl.col("gap").is_not_null())
-    return pl.when(begins).then(pl.col("at")).forward_fill().over("group")
-
-
-def _later_run() -> pl.Expr:
-    """The run that sets a claim apart from the start of its group. A run that is only inferred splits nothing."""
-    run = pl.when(~pl.col("inferred").list.contains("run_id")).then("run_id")
-    return pl.when(run.forward_fill() != run.drop_nulls().first()).then(run.forward_fill()).over("group")
-
-
-def _first_claim(*by: str) -> pl.Expr:
-    return pl.col("claim").min().over(*by)
-
-
-def _extended(*parts: str | pl.Expr) -> pl.Expr:
-    return pl.concat_str(*parts, separator=SEPARATOR, ignore_nulls=True)
+def _with_runs_apart(keys: pl.DataFrame) -> pl.DataFrame:
+    """Split a group that states several runs. A claim that states none goes with the one before it, or the first."""
+    states = pl.col("run").is_not_null()
+    owner_of_run = pl.when(states).then("group").forward_fill()
+    run = pl.when(owner_of_run == pl.col("group")).then(pl.col("run").forward_fill())
+    opens = states & owner_of_run.ne_missing(owner_of_run.shift())
+    later_run = pl.when(run != pl.when(opens).then("run").forward_fill()).then(run)
+    keys = keys.with_columns(later_run=later_run)
+    if keys["later_run"].null_count() == keys.height:
+        return keys
+    return keys.with_columns(group=pl.col("claim").min().over("group", "later_run"), key=joined("key", "later_run"))

@@ -20,10 +20,16 @@ from ..expressions import captured
 from ..model import CAPTURED_IDS
 
 SEPARATOR = "|"
+INFERABLE_IDS = ("run_id", "session", "channel")
 
-EVENT_CONTEXT = "e.source_id, e.line, e.boot_id, e.unit, e.pid, e.program, e.channel, e.session, e.run_id, e.turn"
+EVENT_CONTEXT = ", ".join(
+    [
+        "e.source_id, e.line, e.boot_id, e.unit, e.pid, e.program, e.channel, e.session, e.run_id, e.turn",
+        *(f"coalesce('{name}' IN e.inferred, false) AS {name}_inferred" for name in INFERABLE_IDS),
+    ]
+)
 _HITS = f"""
-SELECT h.term, h.captures AS fields, e.id AS event_id, epoch_us(e.ts) AS ts, e.host, e.inferred,
+SELECT h.term, h.captures AS fields, e.id AS event_id, epoch_us(e.ts) AS ts, e.host,
     NULL::VARCHAR AS identity, {EVENT_CONTEXT}
 FROM stored.hits h JOIN events e ON e.id = h.event_id
 WHERE h.term IN (SELECT unnest($terms::VARCHAR[]))
@@ -69,10 +75,10 @@ def locate(hits: pl.DataFrame, restart_terms: Collection[str]) -> pl.DataFrame:
             restarts=restarts.fill_null(False),
             evidence=pl.lit([], pl.List(pl.UInt32)),
         )
-        .with_columns(writer=_joined("place", "boot_id", pl.when(program.ne_missing("kernel")).then(pid), speaks_for))
+        .with_columns(writer=joined("place", "boot_id", pl.when(program.ne_missing("kernel")).then(pid), speaks_for))
         .with_columns(born=born)
         .with_columns(
-            process=pl.when(pl.col("event_id").is_not_null()).then(_joined("writer", "born", life)),
+            process=pl.when(pl.col("event_id").is_not_null()).then(joined("writer", "born", life)),
             service=pl.coalesce(pl.concat_str("place", "unit", separator=SEPARATOR), "writer"),
         )
         .drop("writer", "born", "program")
@@ -94,8 +100,14 @@ def with_captured_ids(lines: pl.LazyFrame) -> pl.LazyFrame:
     """Let a captured unit, channel, session or run id replace the event's own."""
     return lines.with_columns(
         *(pl.coalesce(captured(name), name).alias(name) for name in CAPTURED_IDS),
+        *(pl.col(f"{name}_inferred") & captured(name).is_null() for name in INFERABLE_IDS),
         turn=pl.coalesce(captured("run_id"), "turn"),
     )
+
+
+def stated(name: str) -> pl.Expr:
+    """A line's run id, session or channel, unless that is only inferred."""
+    return pl.when(~pl.col(f"{name}_inferred")).then(name)
 
 
 def join_part(part: str) -> pl.Expr:
@@ -119,5 +131,5 @@ def join_key(same: Iterable[str]) -> pl.Expr:
     return pl.concat_str("place", *map(join_part, same), separator=SEPARATOR)
 
 
-def _joined(*parts: str | pl.Expr) -> pl.Expr:
+def joined(*parts: str | pl.Expr) -> pl.Expr:
     return pl.concat_str(*parts, separator=SEPARATOR, ignore_nulls=True)

@@ -16,7 +16,7 @@ _ANSWER_AS_HITS = f"""
 WITH only_host AS (SELECT min(host) FROM stored.lines HAVING min(host) = max(host))
 SELECT a.term, a.captures AS fields, e.id AS event_id, epoch_us(coalesce(a.ts::TIMESTAMPTZ, e.ts)) AS ts,
     CASE WHEN e.id IS NULL THEN coalesce(a.host, (FROM only_host)) ELSE e.host END AS host,
-    coalesce(e.inferred, []) AS inferred, a.identity, {EVENT_CONTEXT}
+    a.identity, {EVENT_CONTEXT}
 FROM answer a LEFT JOIN events e ON e.id = a.event_id::BIGINT
 """
 
