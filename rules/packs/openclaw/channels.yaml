@@ -28,20 +28,27 @@ rules:
         # 515 is the restart that follows a successful link.
         except: 'status[ =]515'
         fields: *whatsapp
-      - contains: ["web reconnect: connection closed", "watchdog timeout (app-silent)", "- restarting connection"]
+      - contains: ["web reconnect: connection closed", "- restarting connection", recovering a stale connection,
+                   watchdog timeout detected]
         pattern: 'web reconnect|No messages received in|WhatsApp|\[whatsapp\]'
+        except: 'status=(?:401|440|515)'
         counted: false
         fields: *whatsapp
-      - contains: [websocket connection closed, "websocket closed", no hello received, gateway error, gateway was not ready,
-                   gateway ready wait timed out, did not reach ready]
+      - contains: [websocket connection closed, "websocket closed", no hello received, gateway error,
+                   gateway ready wait timed out, did not reach ready, gateway closed with code]
         ignore_case: true
-        pattern: 'discord|no hello|gateway:? (?:gateway )?websocket'
+        pattern: 'discord|no hello|gateway:? websocket|websocket connection closed with code 100[56]'
         except: '(?:code |closed: )1000|exec approvals'
         where: *ours
         fields: {channel: discord}
-      - contains: ["pong wasn't received", "ping wasn't received", socket disconnected (, socket mode failed to start]
+      - {contains: "wasn't received from the server before", counted: false, where: *ours, fields: {channel: slack}}
+      - contains: [socket disconnected (, socket mode failed to start, relay mode disconnected]
+        except: non-recoverable auth
         where: *ours
         fields: {channel: slack}
+      - contains: ["Network request for '", "elegram network error: ", "[telegram] network error: "]
+        except: "for 'sendMessage'"
+        fields: *telegram
       - contains: [SSE connection lost, SSE stream error, websocket pong timeout, "[mattermost] connection failed",
                    mattermost connection failed, "[mattermost] websocket error", IRC connection closed,
                    unable to connect to the server after trying]
@@ -52,7 +59,7 @@ rules:
       - contains: ["channel exited", "Channel login failed"]
         pattern: 'statusCode":\s*(?:408|428|499|503)|ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|ENETUNREACH|socket hang up|fetch failed|Network request|Max reconnect attempts|Connection (?:Closed|Terminated|was lost)'
         severity: error
-      - {contains: [Attempting resume with backoff, Reconnecting with backoff], supporting: true}
+      - {contains: [Attempting resume with backoff, Reconnecting with backoff, Gateway reconnect scheduled in], supporting: true}
     key: *spell
     count: events
     signature: [channel]
@@ -62,7 +69,7 @@ rules:
     recovered_by: *back
     cause: The network or a proxy dropped the socket, the service closed it, or the gateway was too busy to answer a ping.
     symptom: Messages on that channel arrive late or are lost until it reconnects.
-    resolution: One drop mends itself. If it repeats, check DNS, proxy and load, then relink the channel.
+    resolution: If the drops repeat, check DNS, proxy and load. Then relink the channel. A single drop mends itself.
     probes: [openclaw channels status --probe]
     examples:
       fires:
@@ -74,7 +81,11 @@ rules:
         - |
           [discord] gateway: WebSocket connection closed with code 1006
           [discord] gateway: Attempting resume with backoff: 2000ms
-        - "[slack] socket disconnected (error). retry 2/12 in 4s"
+        - log: |
+            socket-mode:SlackWebSocket:1 A pong wasn't received from the server before the timeout of 15000ms!
+            [slack] socket disconnected (error). retry 2/12 in 4s
+          expect: {count: 1}
+        - "[telegram] network error: Network request for 'getUpdates' failed!; retrying in 2s."
         - "[signal] SSE connection lost, reconnecting in 2s..."
         - log: "[health-monitor] [slack:default] health-monitor: restarting (reason: disconnected)"
           expect: {channel: slack, confidence: suspected}
@@ -116,12 +127,12 @@ rules:
     category: auth
     lasting: true
     match:
-      - contains: [session logged out, session is logged out, "status=401 Unauthorized", "closed (status 401", '"isBoom"']
-        pattern: 'WhatsApp.* logged out|\[whatsapp\].* logged out|channels login|status=401 Unauthorized (?:Connection|Stream)|\(status 401|statusCode":\s*401'
+      - contains: [ession logged out, session is logged out, "status=401 Unauthorized", "closed (status 401", '"isBoom"']
+        pattern: 'WhatsApp.* logged out|\[whatsapp\].* logged out|Re-run login|channels login|status=401 Unauthorized (?:Connection|Stream)|\(status 401|statusCode":\s*401'
         where: *ours
         fields: *whatsapp
-      - contains: channel exited
-        pattern: '[("\s:]401[:,) ]|invalid_auth|token_revoked|account_inactive|M_UNKNOWN_TOKEN'
+      - contains: [channel exited, non-recoverable auth error]
+        pattern: '[("\s:=]401(?:[:,) "]|$)|non-recoverable auth|invalid_auth|token_revoked|account_inactive|M_UNKNOWN_TOKEN'
     key: [{same: [process, channel]}, {same: process}]
     signature: [channel]
     supersedes: [{rule: [channel-disconnect, channel-down], same: channel, within: 1s}, channel-disconnect, channel-down]
@@ -129,7 +140,7 @@ rules:
     recovered_by: [{mark: reply-sent, by: channel}]
     cause: The device was unlinked, or the bot's token was revoked.
     symptom: The channel is silent, and restarts do not help.
-    resolution: Link it again with `openclaw channels login`, or set a new bot token.
+    resolution: Link the account again with `openclaw channels login`. A bot needs a new token.
     probes: [openclaw channels status --probe]
     examples:
       fires:
@@ -151,11 +162,12 @@ rules:
     key: {same: process, gap: 10m}
     count: events
     signature: [channel]
-    explains: [{rule: [channel-delivery-failed, channel-disconnect], by: channel, within: 2m, lag: 2m}]
+    supersedes: [{rule: channel-disconnect, same: channel, within: 1m}]
+    explains: [{rule: channel-delivery-failed, by: channel, within: 2m, lag: 2m}]
     recovered_by: *back
     cause: No getUpdates call completed for minutes, because of an unsteady network or proxy, broken IPv6, or a blocked event loop.
     symptom: Telegram messages are answered minutes late, or not at all.
-    resolution: Check that api.telegram.org answers over IPv4 and IPv6 and through the proxy. Restart the gateway if polling does not resume.
+    resolution: Check that api.telegram.org answers, also over IPv6. Restart the gateway if polling does not resume.
     probes: [openclaw channels status --probe]
     examples:
       fires:
@@ -198,7 +210,7 @@ rules:
     extract: ['failed! \((?P<status>\d{3}): (?P<reason>[^)]+)\)']
     match:
       - contains: [sendMessage failed, final reply failed, block reply failed, "Telegram send failed: ",
-                   Failed sending web auto-reply, failed to send via web session, No active WhatsApp Web listener]
+                   Failed sending web, failed to send via web session, No active WhatsApp Web listener]
         where: *ours
       - {contains: "message processing failed: ", pattern: "Call to 'send", supporting: true}
     key: [{same: [process, channel], gap: 5s}, {same: process, gap: 5s}]

@@ -8,7 +8,7 @@ shared:
 rules:
   - id: unknown-rpc-method
     aliases: [M3]
-    title: The gateway has no method {method}
+    title: ["The gateway has no method {method}", The gateway lacks a method that a client calls]
     category: generic
     match:
       - contains: ["unknown method: ", "Unknown method: "]
@@ -20,7 +20,7 @@ rules:
     signature: [method]
     cause: The client and the gateway differ in version, the plugin that owns the method is not loaded, or a merge dropped the handler.
     symptom: One feature of the client does nothing, or shows an error.
-    resolution: Bring both to one version (`openclaw gateway install --force` renews the service), or enable the plugin in `plugins.allow`.
+    resolution: Run the client and the gateway at the same version. If a plugin owns the method, add it to `plugins.allow`.
     probes:
       - run: [openclaw, gateway, call, briefing.resolve, --json]
         fork_only: unknown method
@@ -40,7 +40,7 @@ rules:
         - "[ws] ⇄ res ✗ chat.history 1ms errorCode=UNAVAILABLE errorMessage=chat.history unavailable during gateway startup conn=087fc2b1…6a7c id=146de3f9…65b4"
 
   - id: missing-scope
-    title: A client lacks the scope {scope}
+    title: ["A client lacks the scope {scope}", A client lacks a scope]
     severity: warning
     category: auth
     match:
@@ -50,7 +50,7 @@ rules:
     signature: [scope]
     cause: The device was paired with fewer rights than the call needs, or the method has no class and so counts as admin-only.
     symptom: The client connects, but some calls are refused.
-    resolution: Approve the scope upgrade with `openclaw devices approve`, or pair the device again.
+    resolution: Approve the scope upgrade with `openclaw devices approve`. Or pair the device again.
     probes: [openclaw devices list]
     examples:
       fires: ["[ws] ⇄ res ✗ config.patch 1ms errorCode=INVALID_REQUEST errorMessage=missing scope: operator.admin conn=087fc2b1…6a7c id=add3b7eb…81bb"]
@@ -62,30 +62,33 @@ rules:
     category: auth
     extract: ['(?:reason=|1008\): )(?:unauthorized: )?(?P<reason>[a-z][a-z_ -]*[a-z])(?: \(|[:\n]| \w+=|$)']
     match:
-      - contains: ["pairing required", "Pairing required"]
-        pattern: '1008|(?i)gateway|\[ws\]|device pairing|devices list|NOT_PAIRED'
+      - contains: ["pairing required", "Pairing required", pairing-required]
+        pattern: '1008|(?i)gateway|\[ws\]|device pairing|devices list|NOT_PAIRED|handshake|^(?:Error: )?pairing required'
         where: *ours
         variant: pairing
-      - contains: [closed before connect, "closed (1008)", "disconnected (1008)"]
-        pattern: 'code=1008|\(1008\)'
+      - contains: [closed before connect, "closed (1008", "disconnected (1008", "(code: 1008"]
+        pattern: 'code=1008|\((?:code: )?1008|reason=(?:unauthorized|origin not allowed)'
         except: 'slow consumer|unavailable during|gateway starting'
       # The same refusal is logged again when the socket closes.
       - contains: ["unauthorized conn=", "[ws] unauthorized", "unauthorized: gateway ", "unauthorized: device token",
+                   device token mismatch, gateway token mismatch, gateway token missing, device identity required,
+                   device identity mismatch, device signature invalid, device signature expired, device nonce mismatch,
                    "unauthorized: bootstrap token", "unauthorized: too many failed authentication",
                    control ui requires device identity, control ui requires HTTPS, "origin not allowed (open the Control UI"]
+        where: *ours
         counted: false
     key: {same: process, gap: 10m}
     count: events
     signature: [reason]
     cause: The client's gateway or device token is missing or stale, or its origin is not allowed.
     symptom: The web UI or the CLI disconnects with code 1008. Chat channels keep working.
-    resolution: Open the URL that `openclaw dashboard` prints, or give the client `gateway.auth.token`. Reissue a stale device token with `openclaw devices rotate`.
+    resolution: Give the client the gateway's token (`gateway.auth.token`). `openclaw dashboard` prints a URL with it, and `openclaw devices rotate` renews a device's.
     probes: [openclaw gateway status, openclaw devices list]
     variants:
       pairing:
         title: A client is waiting to be paired
         cause: The device is new, or asks for more rights than it was given.
-        resolution: Find the request with `openclaw devices list` and accept it with `openclaw devices approve ID`.
+        resolution: Approve the device with `openclaw devices approve ID`. `openclaw devices list` shows the request.
     examples:
       fires:
         - log: |

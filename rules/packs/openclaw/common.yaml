@@ -34,20 +34,21 @@ shared:
 carriers:
   # One failed attempt is logged by the runner, two lanes, the fallback loop and the reply code, each in its own frame.
   model-error:
-    - contains: ["run agent end", "run_agent_end"]
-      pattern: '(?s)run.agent.end.*?\W(?:error|rawError)\\?"?[=:](?P<error>.*)'
+    - contains: ["run agent end", "run_agent_end", "isError=true"]
+      pattern: '(?s)(?:run.agent.end|isError=true).*?\W(?:error|rawError)\\?"?[=:](?P<error>.*)'
       extract: *model
-    - contains: ["failover decision", "failover_decision", "auth profile failure state updated"]
-      pattern: '(?s)(?:failover.decision|state updated).*?(?P<error>(?:reason=|[rR]eason\\?":).*)'
+    - contains: ["failover decision", "failover_decision", "auth profile failure state updated", failoverReason]
+      pattern: '(?s)(?P<error>[rR]eason(?:=|\\?":).*)'
       extract: *model
     - contains: ["candidate_failed", "skip_candidate"]
       pattern: '(?s)(?:candidate_failed|skip_candidate)(?P<error>.*)'
       extract: *model
     - contains: "[model-fetch] "
-      pattern: '(?s)\[model-fetch\] (?:error|response.* (?P<error>status=[45]\d\d))'
+      pattern: '(?s)\[model-fetch\] (?:response.*? )?(?P<error>error .*|status=[45]\d\d)'
       extract: *model
-    - contains: ["lane task error", "failed before reply", "FailoverError", "models failed (", "provider error before reply"]
-      pattern: '(?s)(?:lane task error|failed before reply|FailoverError|models failed|error before reply)(?P<error>.*)'
+    - contains: ["lane task error", "failed before reply", "FailoverError", "models failed (", "provider error before reply",
+                 " outcome=error duration="]
+      pattern: '(?s)(?:lane task error|ms error=|failed before reply|FailoverError|models failed|error before reply)(?P<error>.*)'
       except: '^\[tools\]'
       extract: *model
     - contains: " is_error=true"
@@ -95,6 +96,12 @@ carriers:
         - exceeded your current quota
         - extra usage
         - usage limit
+        - You've hit your
+        - temporarily rate-limited
+        - Rate limit reached for
+        - requires more credits
+        - maximum context length
+        - prompt is too long
         - "Unknown model: "
         - is in cooldown
         - No available auth profile
@@ -106,6 +113,7 @@ carriers:
       where: program = 'openclaw' OR pid IS NULL
       except: '(?i)\[tools\] |sync failed|embeddings? |\[ws\] (?:unauthorized|closed)|OAuth token (?:refreshed|is valid|found|saved|synced)|No API key (?:needed|required)'
       extract: *model
-    - contains: ["HTTP 401", "HTTP 402", "HTTP 403", "HTTP 429", "HTTP 500", "HTTP 502", "HTTP 503", "HTTP 529"]
-      pattern: '(?s)^(?:run error: |⚠️ )?(?P<error>HTTP \d{3}(?: \w+_error)?: .*)'
+    # An error as the chat or the terminal UI shows it.
+    - contains: ["HTTP 40", "HTTP 429", "HTTP 50", "HTTP 52", "run error: "]
+      pattern: '(?s)^(?:run error: |⚠️ )?(?P<error>HTTP \d{3}(?: \w+)?: .*|run error: .*)'
       where: program = 'openclaw' OR pid IS NULL

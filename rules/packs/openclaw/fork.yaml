@@ -26,7 +26,7 @@ rules:
     count: once
     cause: The rescue that maps the owner's own LID to the self-chat was applied to another LID, where no trigger word is then needed.
     symptom: The agent answers messages that the owner wrote to someone else.
-    resolution: Keep only the owner's own LID in both `noPrefixChats` and `allowFrom`, and run a fork of 2026-05-04 or later.
+    resolution: Take the contact's LID out of `noPrefixChats`. Forks from before 2026-05-04 need an upgrade.
     probes: ["openclaw gateway call wa.recentOutbound --params '{\"n\":20}'"]
     examples:
       fires:

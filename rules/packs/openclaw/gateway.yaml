@@ -24,7 +24,7 @@ rules:
       - contains: Invalid --bind
         fields: {setting: gateway.bind}
       - contains: [Invalid config at, Config invalid, OpenClaw config is invalid, "Config validation failed",
-                   Failed to read config at, "Invalid config:", Legacy config entries detected]
+                   Failed to read config at, "Invalid config:", Legacy config entries detected, Gateway config is invalid]
         where: *ours
       # The list of problems, where a paste or a launcher has lost its heading.
       - contains: [": Unrecognized key", ": Invalid input", ": Invalid option", ": plugin not found: ", ": unknown channel id: "]
@@ -45,7 +45,7 @@ rules:
         aliases: [config-rejected]
         title: ["A config edit was rejected at {setting}", "A config edit was rejected"]
         symptom: The gateway runs on with its old config, and will not start again with this one.
-        resolution: Mend the named key, or run `openclaw doctor --fix`, before the next restart.
+        resolution: Mend the named key before the next restart. `openclaw doctor --fix` may do it.
     examples:
       fires:
         - 'Invalid --bind (use "loopback", "lan", "tailnet", "auto", or "custom")'
@@ -73,7 +73,7 @@ rules:
     recovered_by: *up-again
     cause: "`gateway.mode` is unset, or the gateway would listen beyond loopback without authentication or allowed origins."
     symptom: The gateway exits at start-up and every channel is down.
-    resolution: Set what the line asks for, such as `openclaw config set gateway.mode local` or `gateway.auth.token`, then restart.
+    resolution: Set what the line asks for, then restart. Most often that is `openclaw config set gateway.mode local`.
     probes: [openclaw config get gateway.mode]
     examples:
       fires: ["Gateway start blocked: existing config is missing gateway.mode."]
@@ -86,7 +86,7 @@ rules:
     category: generic
     extract: ['(?i)(?:rejection|exception)(?: \([^)]*\))?:\s+(?:\w*Error: )?(?P<error>[^\n]{1,50})']
     match:
-      - contains: [Non-fatal unhandled rejection, Non-fatal uncaught exception, "rejection (CONTAINED"]
+      - contains: "rejection (CONTAINED"
         variant: contained
         severity: warning
       - contains: [Unhandled promise rejection, Uncaught exception, FATAL unhandled rejection]
@@ -98,7 +98,7 @@ rules:
     recovered_by: *up-again
     cause: A channel, a plugin or a library threw where nothing catches it. These come in waves, one per release.
     symptom: Every channel drops, and turns in progress are lost.
-    resolution: Upgrade, or disable the plugin or channel that the top of the stack names (bonjour for CIAO errors).
+    resolution: Upgrade, or disable the plugin that the stack names. For CIAO errors that is bonjour.
     probes: [openclaw --version, openclaw gateway stability --bundle latest]
     variants:
       contained:
@@ -109,10 +109,11 @@ rules:
       fires:
         - log: "[openclaw] Uncaught exception: Error: write EPIPE"
           expect: {title: "The gateway crashed: write EPIPE", severity: critical}
-        - log: "[openclaw] Non-fatal unhandled rejection (continuing): TypeError: fetch failed"
+        - log: "[openclaw] Unhandled promise rejection (CONTAINED — gateway continuing): Error: Assertion error"
           expect: {variant: contained, severity: warning}
       quiet:
         - "2026-05-10T07:00:01+00:00 gw1 shop[88]: Uncaught exception: Error: write EPIPE"
+        - "[openclaw] Non-fatal unhandled rejection (continuing): TypeError: fetch failed"
 
   - id: event-loop-stall
     aliases: [event-loop-starved]
@@ -130,10 +131,11 @@ rules:
     key: {same: process, gap: 2m}
     count: events
     # The warning is printed by a 30 s timer, so it can follow what the stall broke.
-    explains: [{rule: [channel-disconnect, polling-stall, gateway-unreachable], by: process, within: 1m, lag: 35s}]
+    explains: [{rule: [channel-disconnect, polling-stall, gateway-unreachable], by: process, within: 1m, lag: 35s},
+               {rule: lane-wait, by: process, within: 5s}]
     cause: Synchronous work held the main thread for seconds. Once, just after a start on a small host, is usual.
     symptom: Everything is slow at once, and channels miss their heartbeats.
-    resolution: If it repeats, read `phase=` and `work=` in the line and disable that plugin or channel, or change version.
+    resolution: If it repeats, disable the plugin or channel behind it. `phase=` and `work=` in the line point to it. Or change version.
     probes: [openclaw gateway stability, uptime]
     examples:
       fires:
@@ -147,7 +149,7 @@ rules:
     severity: warning
     category: generic
     match:
-      - contains: [shutdown step failed, Gateway shutdown did not complete cleanly, "[gateway] shutdown error", "[shutdown] failed"]
+      - contains: [shutdown step failed, Gateway shutdown did not complete cleanly]
     key: process
     explains: [{rule: unit-failed, by: [process, unit], within: 30s}]
     recovered_by: *up-again
@@ -165,14 +167,14 @@ rules:
     category: generic
     match:
       - contains: [JavaScript heap out of memory, Reached heap limit, Ineffective mark-compacts near heap limit,
-                   Fatal JavaScript out of memory, ERR_WORKER_OUT_OF_MEMORY]
+                   ERR_WORKER_OUT_OF_MEMORY]
       - {contains: "<--- Last few GCs --->", counted: false}
     key: {same: process, gap: 5s}
     explains: *crash
     recovered_by: *up-again
     cause: The heap limit is too low for the host's work, or something grew without bound, such as a very large session.
     symptom: The process aborts after a slow spell.
-    resolution: Raise the limit with `NODE_OPTIONS=--max-old-space-size=MB` in the unit. If it fills again, look for what grows.
+    resolution: Set `NODE_OPTIONS=--max-old-space-size=MB` higher in the unit. If it fills again, look for what grows.
     probes: [free -m]
     examples:
       fires:

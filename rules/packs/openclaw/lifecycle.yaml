@@ -85,8 +85,8 @@ marks:
 
   - id: channel-connected
     match:
-      - contains: [socket mode connected, Listening for personal WhatsApp inbound, logged in to discord as,
-                   "[mattermost] connected as", isolated polling ingress started]
+      - contains: [socket mode connected, Listening for personal WhatsApp inbound, Listening for WhatsApp inbound,
+                   logged in to discord as, "[mattermost] connected as", isolated polling ingress started]
     examples:
       fires: ["[slack] socket mode connected"]
       quiet: ["[telegram] [default] starting provider (@fake_gw_bot)"]
@@ -96,6 +96,24 @@ benign:
     why: The gateway starts without waiting, and the first turn loads the model.
     match: {contains: startup model warmup timed out}
     examples: {fires: ["[gateway] startup model warmup timed out after 5000ms; continuing without waiting"]}
+
+  - id: start-and-stop
+    why: The steps of an orderly start or stop.
+    match:
+      - contains: ["[gateway] resolving authentication", "[gateway] starting", "[gateway] agent model: ", "[gateway] log file: ",
+                   "[gateway] spawn broker ready", "[health-monitor] started", "[canvas] host mounted", "[heartbeat] started",
+                   "[heartbeat] disabled", "[gateway] signal SIGTERM received", "[gateway] received SIGTERM; shutting down",
+                   "[shutdown] started: gateway stopping", "[shutdown] completed cleanly", gmail watcher stopped,
+                   active-work drain settled]
+    examples: {fires: ["[shutdown] completed cleanly in 50ms"], quiet: ["[shutdown] started: gateway startup failed"]}
+
+  - id: turn-bookkeeping
+    why: A retry or a turn's outcome, with no error of its own. The failure is in the lines before.
+    match:
+      - contains: [transient same-model retry, transient retry window elapsed, " outcome=error duration="]
+        except: ' error='
+    examples:
+      fires: ["[agent/embedded] transient same-model retry 1/8 for acme/acme-large reason=timeout: delayMs=1400"]
 
   - id: slow-step
     why: Timings that are printed when a step is slow. Nothing failed.
@@ -109,6 +127,11 @@ benign:
     match:
       - contains: [inserted synthetic error result for transcript repair, orphaned user message, removed stale session lock]
     examples: {fires: ["[gateway] removed stale session lock: /home/op/.openclaw/agents/main/sessions/af6c.jsonl.lock (dead-pid)"]}
+
+  - id: transient-network-error
+    why: A passing network error that the gateway caught. What it broke is logged separately.
+    match: {contains: ["Non-fatal unhandled rejection (continuing)", "Non-fatal uncaught exception (continuing)"]}
+    examples: {fires: ["[openclaw] Non-fatal unhandled rejection (continuing): TypeError: fetch failed"]}
 
   - id: routine-notice
     why: Printed on healthy gateways.

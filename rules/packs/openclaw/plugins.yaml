@@ -12,17 +12,17 @@ shared:
       - '\(plugin=(?P<plugin>[^,)\s]+)'
       - '(?P<plugin>[\w@/.-]+) failed (?:to load(?: setup\S*(?: channel)? entry)?|during \w+) from'
       - '\[plugins\] (?P<plugin>[\w@/.-]+) (?:missing|invalid config)'
+      - '(?:\[plugins\] |plugin load failed: |bundled channel(?: \w+)?? )(?P<plugin>[\w@/.-]+)(?: failed to load)?:'
       - 'failed to initialize \(\w+: (?P<plugin>[^,;)]+)'
     explains: [{rule: unknown-rpc-method, by: plugin, within: 7d}]
     recovered_by: [{mark: plugins-loaded, by: unit}]
-  - &load-failure [failed to load from, failed to load plugin, failed during load, failed to load setup]
+  - &load-failure [failed to load, failed during load, plugin load failed]
   - &no-module '(?i)Cannot find (?:module|package|native binding)|MODULE_NOT_FOUND|PACKAGE_PATH_NOT_EXPORTED|is not defined by "exports"|Could not locate the bindings file|NODE_MODULE_VERSION'
   - &boot-probe
     run: [openclaw, gateway, call, plugin.boot.status, --params, '{"status":"error"}', --json]
     expect: {byStatus.error: 0}
     fork_only: unknown method
     about: Every plugin loaded
-  - &ours program = 'openclaw' OR pid IS NULL
 
 rules:
   - <<: *plugin
@@ -30,17 +30,23 @@ rules:
     aliases: [M5]
     title: ["Plugin {plugin} cannot find {module}", "Plugin {plugin} cannot find a module", "A plugin cannot find a module"]
     match:
-      - contains: *load-failure
-        pattern: '(?s)Cannot find module .[^\s]*(?:root-alias\.cjs|plugin-sdk)'
+      - contains: plugin-sdk
+        pattern: 'Cannot find (?:module|package) \S*(?:root-alias\.cjs|plugin-sdk)|subpath \S+plugin-sdk\S* is not defined'
+        except: '\[tools\]'
         variant: sdk-export-missing
       - contains: *load-failure
         pattern: *no-module
-        extract: "Cannot find (?:module|package) ['\"](?P<module>[^'\"]+)"
-        where: *ours
+        extract: &module "Cannot find (?:module|package) ['\"](?P<module>[^'\"]+)"
+        where: (program = 'openclaw' OR pid IS NULL) AND text ~ 'plugin|extensions|channel|claw'
+      # Node's error alone, as a command prints it.
+      - contains: [Cannot find module, Cannot find package]
+        pattern: '(?s)Cannot find .*(?:Require stack|imported from).*claw[/\\](?:dist[/\\])?extensions[/\\](?P<plugin>[\w-]+)'
+        except: '\[tools\]|during register'
+        extract: *module
       - {contains: "failed to initialize (load: ", supporting: true}
     cause: A package that the plugin imports is not installed, or its native binding was never built.
     symptom: The gateway starts, but the plugin's channel, tools and methods are missing.
-    resolution: Install the plugin's dependencies in its folder (`pnpm rebuild` for native ones) or disable it, then restart.
+    resolution: Install the plugin's dependencies in its folder, then restart. Native ones need `pnpm rebuild`. Or disable the plugin.
     probes: [*boot-probe, openclaw plugins list]
     variants:
       sdk-export-missing:
@@ -57,6 +63,11 @@ rules:
           expect: {findings: 1, count: 1, title: Plugin round-table cannot find @sinclair/typebox}
         - log: "[plugins] notes failed during load from /opt/gw/notes/index.ts: Error: Cannot find module '/opt/gw/dist/plugin-sdk/root-alias.cjs/core'"
           expect: {variant: sdk-export-missing}
+        - log: |
+            Error: Cannot find module 'zod'
+            Require stack:
+            - /home/op/.openclaw/extensions/notes/index.ts
+          expect: {title: Plugin notes cannot find zod}
       quiet:
         - "[tinkerclaw-cc-bridge] turn result sessionKey=cc-sp-746b7a57 subtype=success is_error=false num_turns=3 duration_ms=8459 result_text=It said: x failed to load from y: Cannot find module 'left-pad'"
 
@@ -71,7 +82,7 @@ rules:
       - contains: [failed during register, "failed to initialize (register: "]
     cause: The plugin loaded, but its register() threw, most often on a host API that changed.
     symptom: The plugin may be listed, but its tools and methods are missing.
-    resolution: Update the plugin to a version made for this gateway, or disable it, then restart.
+    resolution: Update or disable the plugin, then restart. It must be made for this version of the gateway.
     probes: [*boot-probe, openclaw plugins list]
     variants:
       schema-migration:
@@ -93,14 +104,14 @@ rules:
     title: ["Plugin {plugin} did not load", "A plugin did not load"]
     match:
       - contains: *load-failure
-        pattern: '\[plugins\]|plugin=|failed to load from \S*extensions'
+        pattern: '\[plugins\] \S+ failed (?:to load|during load)|\(plugin=|failed to load from \S*extensions|PluginLoadFailureError'
         except: *no-module
       - contains: [missing register/activate, " invalid config: "]
         pattern: '\[plugins\] '
       - {contains: "failed to initialize (", pattern: '\((?:load|validation): ', supporting: true}
     cause: The plugin's code threw on import, exports no register function, or its settings fail its own schema.
     symptom: The gateway starts, but the plugin's channel, tools and methods are missing.
-    resolution: Mend the error in the line, or reinstall or disable the plugin, then restart.
+    resolution: Reinstall or disable the plugin, then restart. The line has the error.
     probes: [*boot-probe, openclaw plugins doctor]
     examples:
       fires:
@@ -129,7 +140,7 @@ rules:
     recovered_by: [{mark: program-ready, by: unit}]
     cause: An `openclaw.plugin.json` is missing, unsafe or lacks `configSchema` or `id`. A stray file in `extensions/` counts as a plugin too.
     symptom: The whole config is rejected, so the gateway does not start.
-    resolution: 'Add `"configSchema": {}` to the manifest, or move the stray entry out of `extensions/`, then restart.'
+    resolution: 'Add `"configSchema": {}` to the manifest, then restart. If there is no manifest, move the stray entry out of `extensions/`.'
     probes: ["grep -L configSchema ~/.openclaw/extensions/*/openclaw.plugin.json", openclaw plugins doctor]
     examples:
       fires:

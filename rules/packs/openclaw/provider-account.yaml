@@ -36,7 +36,7 @@ rules:
       - <<: *said
         contains: [authentication_error, permission_error, authentication failed, invalid authentication, incorrect api key,
                    invalid api key, invalid_api_key, api key not valid, api_key_invalid, invalid x-api-key,
-                   invalid bearer token, llm request unauthorized, key has been revoked, token has been revoked,
+                   invalid bearer token, llm request unauthorized, has been revoked,
                    key has been disabled, "accepting your saved login", 认证失败, 鉴权失败, 密钥无效]
         except: *no-credit
       - <<: *said
@@ -45,18 +45,18 @@ rules:
         except: [*no-credit, *plan-spent, 'Call to .\w+. failed|gateway closed|isBoom']
       - <<: *said
         contains: ["=auth", '"auth', "(auth", "has auth"]
-        pattern: '(?:reason=|reason\\?":\\?"|\(|has )auth(?:_permanent)?(?:[ )"\\]|$)'
+        pattern: '(?:reason="?|reason\\?":\\?"|\(|has )auth(?:_permanent)?(?:[ )"\\]|$)'
         except: [*no-credit, *plan-spent]
     explains: *effects
     cause: The key or OAuth token is wrong, revoked, or not allowed to use this model.
     symptom: Every turn on that provider fails at once with an authentication error.
-    resolution: Log in again with `openclaw models auth login --provider NAME`, or replace the key. It does not clear by itself.
+    resolution: Replace the key, or log in again. Use `openclaw models auth login --provider NAME`.
     probes: [openclaw models status]
     variants:
       missing:
         title: ["No credentials are stored for {provider}", "No credentials are stored for the provider"]
         cause: The agent's auth store has no key for this provider. Each agent has its own store, and a service does not see your shell's variables.
-        resolution: Add the key with `openclaw models auth login --provider NAME`, as the user that runs the gateway.
+        resolution: Add a key with `openclaw models auth login --provider NAME`. Do it as the user that runs the gateway.
       expired:
         title: ["The login for {provider} expired", "The provider's login expired"]
         cause: The OAuth token ran out and could not be refreshed, often because another program used the same refresh token first.
@@ -86,7 +86,7 @@ rules:
     category: billing
     match:
       - <<: *said
-        contains: [credit balance, insufficient credit, insufficient_quota, insufficient_balance, insufficient funds,
+        contains: [credit balance, insufficient credit, insufficient_quota, insufficient_balance,
                    more credits, all available credits, payment required, spending limit, 余额不足, 欠费]
       - <<: *said
         contains: "402"
@@ -127,7 +127,7 @@ rules:
     explains: *effects
     cause: The plan's usage window is spent, or it has no extra usage left for third-party apps.
     symptom: Turns on that provider fail until the window resets.
-    resolution: Wait for the reset that the line names, add extra usage, or fall back to a metered key.
+    resolution: Wait for the plan's reset, or add extra usage. A metered key as a fallback keeps turns going.
     probes: [openclaw models status, openclaw status --usage]
     examples:
       fires:
@@ -152,7 +152,8 @@ rules:
         except: [*plan-spent, 'insufficient_quota|429\W+(?:\w+\W+){0,9}(?:insufficient.balance|余额不足)', 'Call to .\w+. failed']
       - <<: *said
         contains: [rate limit, rate-limit, rate_limit]
-        except: [*plan-spent, 'rawError=.*(?:overloaded|insufficient.(?:quota|balance))', 'overloaded[^|]*\(rate_limit\)']
+        except: [*plan-spent, 'rawError=.*(?:overloaded|insufficient.(?:quota|balance))', 'overloaded[^|]*\(rate_limit\)',
+                 possible rate limit]
         unless: *unless-plan-spent
     explains: *effects
     cause: More requests or tokens than the account's tier allows. Sub-agents, cron jobs and heartbeats all count.
@@ -184,7 +185,7 @@ rules:
     explains: [*turn-lost, *chain-lost]
     cause: An earlier auth, billing or rate-limit failure put the provider on hold, so no request was sent.
     symptom: Turns fail at once, even after the first fault was mended.
-    resolution: Mend the earlier failure, then wait for the hold to end or switch to another profile.
+    resolution: Mend the provider's earlier failure. Then wait for the hold to end, or switch to another profile.
     probes: [openclaw models status]
     examples:
       fires:

@@ -54,7 +54,7 @@ rules:
     match:
       - <<: *said
         contains: [connection error, fetch failed, network error, network_error, network connection, connection refused,
-                   connection reset, socket hang up, other side closed, econnrefused, econnreset, enotfound, eai_again,
+                   connection reset, socket hang up, other side closed, econnrefused, econnreset, connect etimedout, enotfound, eai_again,
                    enetunreach, ehostunreach, und_err_socket, und_err_connect, dns lookup, endpoint is unreachable,
                    proxy or tunnel, certificate validation, self-signed certificate, unable to verify the first certificate,
                    error sending request for url, 网络错误, 连接错误]
@@ -85,7 +85,7 @@ rules:
     explains: *effects
     cause: The model id is misspelt or retired, or this version of the gateway does not list it under that provider.
     symptom: Every turn on that model fails at once.
-    resolution: Pick an id from `openclaw models list --all` and set it with `openclaw models set`, or upgrade the gateway.
+    resolution: Choose a model from `openclaw models list --all`. Set it with `openclaw models set`, or upgrade the gateway.
     probes: [openclaw models list --all]
     examples:
       fires:

@@ -46,7 +46,7 @@ rules:
     extract: ['age=(?P<age_seconds>\d+)s']
     key: [{same: [process, session], gap: 10m}, {same: process, gap: 10m}]
     explains:
-      - {rule: [lane-wait, reply-run-active, run-timeout, cron-failed], by: session, within: 30m}
+      - {rule: [lane-wait, reply-run-active, run-timeout, cron-failed], by: session, within: 30m, lag: 2m}
     recovered_by: *next-turn
     cause: The session is marked as processing, but no work is advancing and its lane was not released.
     symptom: That conversation gets no answers and its messages queue up, while others work.
@@ -94,7 +94,7 @@ rules:
     signature: [lane]
     cause: An earlier run held the lane. `queueAhead=0` does not count the run in progress.
     symptom: The reply starts late.
-    resolution: Find the slow run just before it. If lane `main` waits often, raise `agents.defaults.maxConcurrent`.
+    resolution: Look for the slow run just before the wait. If lane `main` waits often, raise `agents.defaults.maxConcurrent`.
     probes: [openclaw status]
     examples:
       fires:
@@ -115,7 +115,7 @@ rules:
       - {rule: [futile-fallback, fallback-exhausted, compaction-failed, error-envelope], by: [event, run]}
       - {rule: [futile-fallback, fallback-exhausted, cron-failed], by: process, within: 5s}
       - {rule: [lane-wait, stuck-session], by: session, within: 10m}
-    recovered_by: *next-turn
+    recovered_by: [{mark: fallback-succeeded, by: run}, {mark: turn-succeeded, by: session}]
     cause: Another run holds the lock, or an interrupted one left it behind.
     symptom: Every message in that conversation fails, whichever model is tried.
     resolution: Restart the gateway. If the pid in the line is dead, removing the `.jsonl.lock` file is enough.
@@ -172,8 +172,8 @@ rules:
     variants:
       mid-tool:
         aliases: [M17, interrupted-mid-tool]
-        title: A restart cut a {tool} call short
-        resolution: Check that the turn resumed, and whether the tool's work was done once, twice or not at all.
+        title: ["A restart cut a {tool} call short", A restart cut a tool call short]
+        resolution: Check that the turn resumed. The tool's work may have been done once, twice or not at all.
     examples:
       fires:
         - log: |

@@ -45,7 +45,7 @@ rules:
 
   - id: channel-bleed
     aliases: [M4]
-    title: "Two channels share one conversation: {channels}"
+    title: ["Two channels share one conversation: {channels}", Two channels share one conversation]
     severity: critical
     category: generic
     lasting: true
@@ -70,7 +70,7 @@ rules:
     signature: [channels]
     cause: Two session keys lead to one transcript. In the fork, the worker pool must look up by `openclawSessionId` before the worker key.
     symptom: The agent brings up in one channel what was said in another.
-    resolution: Send /new in both conversations, then find what gave them one session id.
+    resolution: Send /new in both conversations. Then find what gave them one session id.
     probes: [openclaw sessions --json]
     examples:
       fires:
@@ -127,7 +127,7 @@ rules:
             ))) < len(item_words)
     cause: The scheduled job wrote a briefing that was never delivered, and the agent later took it as already seen.
     symptom: The reply to /new lists only what changed since the morning.
-    resolution: Read that day's file in `memory/morning-briefings/`, and make the prompt for /new always render in full.
+    resolution: Read that day's file in `memory/morning-briefings/`. Make the prompt for /new always render in full.
     probes: ["openclaw gateway call cron.lastRun --params '{\"jobId\":\"morning-briefing\"}'"]
     examples:
       fires:
@@ -145,7 +145,7 @@ rules:
 
   - id: merge-regression
     aliases: [M9]
-    title: "{broken} worked until the last merge or upgrade"
+    title: ["{broken} worked until the last merge or upgrade", A merge or an upgrade broke what worked]
     confidence: suspected
     category: generic
     lasting: true

@@ -17,7 +17,7 @@ shared:
       - {rule: provider-cooldown, by: [event, provider], within: 1h}
   # What the gateway also calls a timeout.
   - &other-error >-
-    (?i)(?:rawError|detail|rawErrorPreview)[=":\\]+.*(?:5\d\d[ :]|connection|network|fetch failed|socket|ECONN|ENOTFOUND|stream ended|overloaded|server.error|internal.error|session file|idle timeout)
+    (?i)(?:rawError|detail).*(?:\D5\d\d[ :]|connection|network|fetch failed|socket|ECONN|ENOTFOUND|stream ended|overloaded|server.error|internal.error|session file|idle timeout)
   - &overlay-probe
     run: [openclaw, gateway, call, debug.session.config, --params, '{"provider":"claude-code"}', --json]
     expect: {resolvedRequestTimeoutMs: 600000}
@@ -49,7 +49,7 @@ rules:
     supersedes: [{rule: run-timeout, same: run}, {rule: run-timeout, same: process, within: 1s}]
     cause: The model's stream stayed silent past the idle limit (120 s by default). Slow local models and long tool calls inside a CLI backend look the same as a hang.
     symptom: After minutes of silence the user is told that something went wrong.
-    resolution: Raise `models.providers.<id>.timeoutSeconds` if the model is just slow. If it hangs, add a fallback.
+    resolution: For a slow model, raise `models.providers.<id>.timeoutSeconds`. If it hangs, add a fallback.
     probes: [*overlay-probe]
     examples:
       fires:
@@ -81,7 +81,7 @@ rules:
     explains: [{rule: idle-timeout, by: run}]
     cause: The bridge plugin's overlay did not reach the provider's settings, so the default idle limit applies.
     symptom: Turns that run tools for more than two minutes are cut off.
-    resolution: Restore the overlay in the bridge plugin, or set `models.providers.claude-code.timeoutSeconds` to 600, and restart.
+    resolution: Restore the bridge plugin's overlay, then restart. Or set `models.providers.claude-code.timeoutSeconds` to 600.
     probes: [*overlay-probe]
     examples:
       fires:
@@ -100,12 +100,13 @@ rules:
         except: 'extending deadline'
         variant: deadline
       - in: model-error
-        contains: [request timed out, timed out. trying next, timed out (possible rate limit), "hasn't been responding",
+        contains: [request timed out, "hasn't been responding",
                    task timed out, turn idle timed out, attempt timed out, 请求超时]
         ignore_case: true
         except: *other-error
         # The lanes and the reply repeat the gateway's label without the provider's words.
         unless: {in: model-error, contains: [rawError, "detail="], pattern: *other-error, same: process, within: 1s}
+      - {contains: "Profile ", pattern: 'Profile (?P<provider>[\w.-]+):\S+ timed out'}
       - in: model-error
         contains: ["reason=timeout", 'eason":"timeout"']
         except: ['rawError|detail=|errorPreview|"error":|state updated']
@@ -127,6 +128,7 @@ rules:
         - log: "[agent/embedded] embedded run failover decision: runId=4594 stage=assistant decision=fallback_model reason=timeout from=acme/acme-large profile=-"
           expect: {title: A request to acme timed out}
         - "Embedded agent failed before reply: LLM request timed out."
+        - "[agent/embedded] Profile acme:default timed out. Trying next account..."
       quiet:
         - |
           [agent/embedded] embedded run failover decision: runId=6c4b stage=assistant decision=surface_error reason=timeout from=acme/acme-large profile=- rawError=Stream ended without finish_reason

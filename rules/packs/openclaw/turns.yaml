@@ -20,6 +20,10 @@ rules:
         ignore_case: true
       - contains: [empty response detected, reasoning-only assistant turn detected, completed without a visible answer]
         supporting: true
+      # 2026.9.6 calls a cut stream a timeout.
+      - contains: LLM request timed out
+        supporting: true
+        preceded_by: {contains: rawError=Stream ended, same: process, within: 1s}
     key: [{same: turn}, {same: process, gap: 5s}]
     signature: [provider]
     explains:
@@ -36,7 +40,9 @@ rules:
             [agent/embedded] empty response detected: runId=a053 sessionId=c00a provider=acme/acme-large — retrying 1/1 with visible-answer continuation
             [agent/embedded] incomplete turn detected: runId=a053 sessionId=c00a stopReason=stop payloads=0 — surfacing error to user
           expect: {findings: 1, category: incomplete_turn, fields: {provider: acme}}
-        - "[agent/embedded] embedded run agent end: runId=6c4b isError=true model=acme-large provider=acme error=LLM request timed out. rawError=Stream ended without finish_reason"
+        - |
+          [agent/embedded] embedded run agent end: runId=6c4b isError=true model=acme-large provider=acme error=LLM request timed out. rawError=Stream ended without finish_reason
+          Embedded agent failed before reply: LLM request timed out.
       quiet:
         - "[agent/embedded] empty response detected: runId=a053 sessionId=c00a provider=acme/acme-large — retrying 1/1 with visible-answer continuation"
 
@@ -85,7 +91,7 @@ rules:
         ignore_case: true
         except: '(?:sqlite|database|leveldb|etcd|tsdb|rocksdb).*compaction'
         where: *ours
-      - contains: "[compaction-diag] end"
+      - contains: "[compaction-diag]"
         pattern: 'outcome=failed(?: reason=(?P<reason>\S+))?'
     key: [{same: turn}, {same: process, gap: 5s}]
     explains:
@@ -94,7 +100,7 @@ rules:
     recovered_by: *next-turn
     cause: The transcript is too large to summarise, the summarising model failed, or the context engine does not compact.
     symptom: The session fails on every message, or is reset and forgets the conversation.
-    resolution: Send /new in that session. If it recurs, raise `agents.defaults.compaction.reserveTokensFloor` so that it compacts sooner.
+    resolution: Send /new in that session. If it timed out, raise `agents.defaults.compaction.timeoutSeconds`.
     probes: [openclaw sessions]
     variants:
       hang:
@@ -122,10 +128,10 @@ rules:
     explains:
       - {rule: [futile-fallback, fallback-exhausted, error-envelope], by: [event, run]}
       - {rule: [futile-fallback, cron-failed], by: process, within: 5s}
-    recovered_by: *next-turn
+    recovered_by: [{mark: fallback-succeeded, by: run}, {mark: turn-succeeded, by: session}]
     cause: A shell command under the Codex harness hung, was denied or was interrupted, so the turn ended without its result.
     symptom: The turn fails after minutes, and older versions switch to another model.
-    resolution: Find the command in the session's transcript, and give it a timeout or run it in the background.
+    resolution: Find the hung command in the session's transcript. Give it a timeout, or run it in the background.
     probes: [openclaw sessions]
     examples:
       fires:
@@ -134,14 +140,14 @@ rules:
         - "[openclaw] missing tool result in session history; inserted synthetic error result for transcript repair."
 
   - id: tool-error
-    title: ["The {tool} tool failed: {error}", "The {tool} tool failed"]
+    title: ["The {tool} tool failed: {error}", "The {tool} tool failed", A tool failed]
     severity: warning
     category: tool_error
     match:
       - contains: "[tools] "
         pattern: '\[tools\] (?P<tool>[\w.:-]+) failed(?:: (?P<error>[^\n]{0,60}?)(?:[.,] | raw_params|\n|$)|)'
-      - contains: [browser control service (timed out, browser control service. , Failed to start Chrome CDP]
-        pattern: "Can.t reach the|Failed to start Chrome"
+      - contains: [browser control service, Failed to start Chrome CDP, Do NOT retry the browser tool]
+        pattern: "Can.t reach the|Failed to start Chrome|Do NOT retry"
         fields: {tool: browser}
     signature: [tool]
     cause: The tool threw an error. Bad arguments from the model and an unreachable browser service are the usual kinds.
@@ -162,7 +168,7 @@ rules:
     extract: ['(?:jobName[=":]+|Cron job "|\[cron:)(?P<job>[^\s"\],]+)', 'jobId[=":]+(?P<job>[\w-]+)']
     match:
       - contains: [cron announce delivery failed, cron delivery target is missing, "cron: webhook delivery failed",
-                   "cron: delivery failed", "delivery payload failed (bestEffort)"]
+                   "delivery payload failed (bestEffort)"]
         variant: delivery
       - contains: ["cron: job execution timed out", "cron: job failed", "cron: job run returned error status",
                    "cron: applying error backoff", "cron: auto-disabled", "cron: disabling one-shot job after error",
@@ -172,23 +178,29 @@ rules:
       # The console moves the word "cron" into the prefix.
       - contains: ["[cron] ", "[cron:", 'Cron job "']
         pattern: '\[cron(?::[^\]]+)?\] (?:job (?:execution timed out|failed|run returned error)|applying error backoff|.*delivery failed)|Cron job "[^"]+" failed'
+      # A run's receipt, as `openclaw cron runs` prints it.
+      - contains: ['"action":"finished"', '"action": "finished"', lastRunStatus, lastStatus]
+        pattern: '(?s)(?:"finished",.*"status"|last(?:Run)?Status"?): ?"error"'
+        where: *ours
     key: [{same: turn}, {same: [process, job], gap: 5s}, {same: process, gap: 5s}]
     signature: [job]
     cause: The job's run failed or outlasted its timeout. Another failure usually lies underneath.
     symptom: The job's message does not arrive, and its next runs are put off.
-    resolution: Read the error with `openclaw cron runs --id JOB`. For a job that is only slow, raise its timeout.
+    resolution: Read the error in the job's history (`openclaw cron runs`). For a job that is only slow, raise its timeout.
     probes: [openclaw cron list, openclaw cron status]
     variants:
       delivery:
         title: ["The result of job {job} was not delivered", "A scheduled job's result was not delivered"]
         cause: The job ran, but it names no channel and target, or the channel refused the message.
-        resolution: Set both with `openclaw cron edit JOB --channel NAME --to TARGET`.
+        resolution: Give the job a channel and a target. Use `openclaw cron edit JOB --channel NAME --to TARGET`.
     examples:
       fires:
         - 'lane task error: lane=cron durationMs=600012 error="Error: cron: job execution timed out"'
         - log: "Error: cron announce delivery failed"
           expect: {variant: delivery}
         - log: 'Cron job "nightly-report" failed 3 times'
+          expect: {fields: {job: nightly-report}}
+        - log: 'last run: {"ts":1781499697287,"jobId":"nightly-report","action":"finished","status":"error"}'
           expect: {fields: {job: nightly-report}}
       quiet:
         - "cron: started"
@@ -204,7 +216,7 @@ rules:
     count: events
     cause: The embedding provider failed, or the index was built with another model's vector size.
     symptom: Memory search quietly misses recent notes.
-    resolution: Mend the error in the line, then rebuild with `openclaw memory index --force`.
+    resolution: Mend the error in the line. Then rebuild with `openclaw memory index --force`.
     probes: [openclaw memory status]
     examples:
       fires: ["[memory] sync failed (session-start): Error: database is not open"]

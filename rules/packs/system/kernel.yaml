@@ -45,7 +45,8 @@ rules:
     extract:
       - '(?:[ (]dev(?:ice)? |-fs \(|XFS \(|\] \[|\d: \[|superblock for )(?P<device>(?:sd|vd|xvd|hd)[a-z]+|nvme\d+n\d+|mmcblk\d+|(?:dm-|md|loop|nbd|rbd)\d+)'
     match:
-      - contains: ["I/O error", "I/O Error", "IO failure", medium error, Medium Error, Unrecovered read error,
+      - contains: ["I/O error", "I/O Error", "IO failure", direct IO failed, "error -5 reading", Metadata corruption detected,
+                   medium error, Medium Error, Unrecovered read error,
                    critical target error, critical nexus error, critical space allocation error, device offline error,
                    Aborting journal on device, Detected aborted journal, Journal has aborted, "-fs error (device",
                    Remounting filesystem read-only, Filesystem has been set read-only, forced readonly,
@@ -62,7 +63,7 @@ rules:
       - {rule: [unit-failed, crash-loop, dependency-failed, start-timeout, process-killed], by: host, within: 30s}
     cause: The disk, its cable or its controller is failing, or a network or cloud volume was detached.
     symptom: Reads and writes fail, and the file system may turn read-only.
-    resolution: Back up what you can, check the device with `smartctl -a`, then unmount it and run fsck. Replace it if errors return.
+    resolution: Back up what you can, and check the device with `smartctl -a`. Then unmount it and run fsck. Replace it if errors return.
     probes: [smartctl -H DEVICE, findmnt -O ro]
     examples:
       fires:
@@ -78,7 +79,8 @@ rules:
     title: ["{task} was blocked for over {seconds} s", "A task was blocked for minutes"]
     match:
       - contains: ["blocked for more than ", "blocked in I/O wait for more than "]
-        pattern: 'task (?P<task>.+):\d+ blocked .*than (?P<seconds>\d+) seconds'
+        pattern: 'task .+ blocked .*than (?P<seconds>\d+) seconds'
+        extract: 'task (?P<task>.+):\d+ blocked'
     key: {same: host, gap: 5m}
     count: events
     signature: [task]
@@ -86,7 +88,7 @@ rules:
     explains: [{rule: [watchdog-timeout, stop-timeout, start-timeout], by: host, within: 3m, lag: 3m}]
     cause: The task waited in the kernel, nearly always for stalled or overloaded storage or a network mount.
     symptom: Programs freeze and cannot be killed, and the load climbs.
-    resolution: Read the call trace under the line for the file system or driver, and check that device or mount.
+    resolution: Check the device or mount that the call trace names.
     probes: [cat /proc/pressure/io, "ps -eo state,pid,wchan:32,comm"]
     examples:
       fires:

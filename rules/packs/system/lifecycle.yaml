@@ -49,6 +49,11 @@ benign:
     match: {contains: [Condition check resulted in, because of an unmet condition check, because of a failed condition check]}
     examples: {fires: ["Condition check resulted in Rebuild Hardware Database being skipped."]}
 
+  - id: no-system-bus
+    why: A user's service manager works without the system bus, which a container often lacks.
+    match: {contains: "Failed to connect to system bus: No such file", identifier: systemd}
+    examples: {fires: ["2026-05-10T07:00:01+00:00 gw1 systemd[71]: Failed to connect to system bus: No such file or directory"]}
+
   - id: kernel-rate-limit
     why: The kernel left out repeats of its own message.
     match: {contains: callbacks suppressed}

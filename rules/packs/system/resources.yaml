@@ -10,22 +10,24 @@ rules:
     severity: critical
     extract: [*unit]
     match:
-      - contains: ["Killed process ", "Kill process "]
-        pattern: '(?:[Oo]ut of memory[^:]*: Kill(?:ed)?|^Killed) process (?P<victim_pid>\d+),? (?:UID \d+, )?\((?P<victim>[^)]+)\)'
-      - contains: "oom-kill:constraint="
-        extract: 'task=(?P<victim>[^,]+)'
-      - contains: [invoked oom-killer, "oom_reaper: reaped process", killed by the OOM killer, OOM killer killed,
-                   "result 'oom-kill'", "Result: oom-kill", systemd-oomd killed, killed by systemd-oomd]
+      - contains: ["illed process ", "ill process "]
+        pattern: '[Oo]ut of memory.*[Kk]ill(?:ed)? process'
+        extract: &victim 'ill(?:ed)? process \S+ (?:UID \d+, )?\((?P<victim>[^)]+)\)'
+      - contains: [invoked oom-killer, "oom-kill:constraint=", "oom_reaper: reaped process", " total-vm:", killed by the OOM killer,
+                   OOM killer killed, "result 'oom-kill'", "Result: oom-kill", systemd-oomd killed, killed by systemd-oomd]
+        extract: [*victim, ',task=(?P<victim>[^,]+)']
+        counted: false
       - contains: [due to memory pressure for, due to memory used]
         pattern: 'Killed \S*/(?P<victim>[^/\s]+) due to'
     # One kill is reported by the kernel several times, and by systemd for the unit and each slice above it.
     key: {same: host, gap: 3s}
+    count: events
     signature: [victim]
     supersedes: [{rule: [unit-failed, process-killed], same: unit, within: 10s}]
     explains:
       - {rule: [process-killed, unit-failed], by: host, within: 10s, lag: 5s}
       - {rule: [crash-loop, session-interrupted], by: unit, within: 5m}
-      - {rule: crash-loop, by: host, within: 30s}
+      - {rule: [crash-loop, watchdog-timeout], by: host, within: 30s}
       - {rule: dependency-failed, by: dependency}
     recovered_by: [{mark: program-ready, by: unit}, {mark: service-started, by: unit}]
     cause: The machine or a cgroup ran out of memory. The victim is the largest process, which need not be the one that grew.
@@ -63,7 +65,7 @@ rules:
         within: 1m
     cause: A file system has no free blocks or inodes, most often because of logs or temporary files.
     symptom: Services fail on any write, and the journal itself may have gaps.
-    resolution: Free space (`journalctl --vacuum-size=200M` is quick), then restart what failed, and journald on old versions.
+    resolution: Free space, then restart what failed. `journalctl --vacuum-size=200M` is quick, and an old journald needs a restart too.
     probes: [df -h, df -i, journalctl --disk-usage]
     examples:
       fires:
@@ -83,10 +85,10 @@ rules:
       - contains: [address already in use, eaddrinuse, port is already allocated, "address in use", only one usage of each socket address]
         ignore_case: true
       # A status listing says this of the healthy gateway itself.
-      - contains: [is already in use, was already in use, already in use]
-        pattern: '(?i)(?:port|address) \S+ (?:is |was )?already in use'
+      - contains: already in use
+        pattern: '(?i)(?:port|address|socket)s? (?:\S+ )?(?:is |was |are )?already in use'
         unless: {contains: ["Runtime: running", "probe: ok"], same: host, within: 5s, when: before}
-    key: {same: unit, gap: 3s}
+    key: {same: process, gap: 3s}
     signature: [unit, port]
     explains:
       - {rule: [unit-failed, uncaught-exception], by: [event, process, unit], within: 30s}

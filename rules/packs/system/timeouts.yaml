@@ -41,13 +41,18 @@ rules:
     match:
       - contains: [Timed out waiting for device, .device/start timed out, ".device/start failed with result 'timeout'"]
         extract: 'for device (?:\S+ - )?(?P<device>\S*[^\s.])'
+        fields: {kind: device}
         variant: device
       - contains: [operation timed out. , Mounting timed out, mounting timed out, Starting timed out, Activation timed out,
                    /start timed out, "Timed out starting ", "Timed out mounting ", failed because a timeout was exceeded]
         except: '(?i)(?:reload|stop\S*) operation|(?:un|re)mounting'
         pattern: '(?:[Ss]tart\S*|condition|\.service:?) operation timed out\. |ing timed out\. |Activation timed|/start timed|^(?:\[ TIME \] )?Timed out|Job for '
         where: *manager
-    key: [{same: [host, device], gap: 2s}, {same: unit, gap: 2s}]
+      # The same result ends a stop that timed out.
+      - contains: "with result 'timeout'"
+        followed_by: {contains: "Failed to start ", same: host, within: 1s}
+    # One disk times out under each of its names.
+    key: [{same: [host, kind], gap: 2s}, {same: unit, gap: 2s}]
     supersedes: [{rule: [unit-failed, process-killed], same: unit, within: 100s}]
     explains: *effects
     recovered_by: *running-again
@@ -66,6 +71,9 @@ rules:
       fires:
         - log: "shop.service: start operation timed out. Terminating."
           expect: {title: shop.service did not start in time}
+        - |
+          shop.service: Failed with result 'timeout'.
+          Failed to start shop.service - Web shop.
         - log: "Timed out waiting for device /dev/sdb1."
           expect: {variant: device, fields: {device: /dev/sdb1}}
       quiet: ["shop.service: Reload operation timed out. Killing reload process."]
@@ -86,7 +94,7 @@ rules:
     recovered_by: *running-again
     cause: The program ignores SIGTERM, or needs longer to finish its work than TimeoutStopSec= allows.
     symptom: A stop, restart or shutdown hangs, and then the program is killed in mid-work.
-    resolution: Raise TimeoutStopSec= if it was still draining, else make it exit on SIGTERM. If a logout stopped it, run `loginctl enable-linger`.
+    resolution: Raise TimeoutStopSec= if it was still draining. Otherwise make it exit on SIGTERM. If a logout stopped it, run `loginctl enable-linger`.
     probes: [systemctl show UNIT -p TimeoutStopUSec -p KillMode]
     examples:
       fires:

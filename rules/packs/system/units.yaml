@@ -34,7 +34,7 @@ rules:
     recovered_by: *running-again
     cause: The program ended with an error. systemd knows only the status; the reason is in the program's own last lines.
     symptom: The service is down until it is restarted.
-    resolution: Read the unit's last lines before the exit, with `journalctl -u UNIT -n 50`.
+    resolution: Read the unit's last lines before the exit. `journalctl -u UNIT -n 50` shows them.
     probes: *status
     examples:
       fires:
@@ -83,10 +83,11 @@ rules:
         unless: {contains: "Failed to start ", same: unit, within: 2s, when: after}
         threshold: *thrice
       # The program's own last words, where systemd's lines were not copied.
-      - contains: ["FATAL ERROR: ", "Gateway failed to start", "] Uncaught exception: ", "] Unhandled promise rejection: ", "Config invalid"]
+      - contains: ["FATAL ERROR: ", "] Uncaught exception: ", "] Unhandled promise rejection: ", "Config invalid"]
         counted: false
         followed_by: {mark: [service-started, program-starting, program-ready], same: unit, within: 2m, across_restarts: true, evidence: false}
         threshold: *thrice
+      - {contains: Gateway failed to start, counted: false, threshold: *thrice}
       - {mark: restart-scheduled, supporting: true}
     key: {same: unit, gap: 10m}
     count: counter
@@ -95,7 +96,7 @@ rules:
     recovered_by: [{mark: program-ready, by: unit}]
     cause: The service fails soon after each start, and its Restart= setting starts it again.
     symptom: The service is down, or up for seconds at a time.
-    resolution: Mend the first error of the first failed start, then run `systemctl reset-failed UNIT` and start it.
+    resolution: Mend the first error of the first failed start. Then run `systemctl reset-failed UNIT` and start it.
     probes: [systemctl show UNIT -p NRestarts, journalctl -u UNIT -n 50]
     variants:
       gave-up:
@@ -127,6 +128,10 @@ rules:
           [gateway] ready
           [openclaw] Uncaught exception: Error: write EPIPE
           [gateway] ready
+        - |
+          Gateway failed to start: another gateway instance is already listening on ws://127.0.0.1:19001
+          Gateway failed to start: another gateway instance is already listening on ws://127.0.0.1:19001
+          Gateway failed to start: another gateway instance is already listening on ws://127.0.0.1:19001
       quiet:
         - "shop.service: Scheduled restart job, restart counter is at 2."
         - "getty@tty1.service: Scheduled restart job, restart counter is at 7."
@@ -143,14 +148,13 @@ rules:
     lasting: true
     extract: [*unit, '(?:spawning|executable) (?P<path>\S+): (?P<reason>.+)']
     match:
-      - contains: [Failed at step EXEC, 203/EXEC, Failed to locate executable, Unable to locate executable]
-        where: *manager
+      - contains: [Failed at step EXEC, 203/EXEC, ": Failed to locate executable", ": Unable to locate executable"]
     key: *once
     supersedes: [{rule: unit-failed, same: unit, within: 2s}]
     explains: [*loop, *dependents]
     cause: The path in ExecStart= is wrong, is not executable, names a missing interpreter, or is barred by SELinux or a noexec mount.
     symptom: The unit fails at once, and the program logs nothing.
-    resolution: Correct ExecStart= or the file's mode and first line, then run `systemctl daemon-reload` and start the unit.
+    resolution: Correct ExecStart=, or the file's mode and first line. Then run `systemctl daemon-reload` and start the unit.
     probes: [systemctl cat UNIT, systemd-analyze verify UNIT]
     examples:
       fires:
@@ -161,7 +165,7 @@ rules:
       quiet: ["shop.service: Main process exited, code=exited, status=2/INVALIDARGUMENT"]
 
   - id: process-killed
-    title: ["{unit} was killed by SIG{signal}", "A service was killed by SIG{signal}"]
+    title: ["{unit} was killed by SIG{signal}", "A service was killed by SIG{signal}", A service was killed by a signal]
     extract: [*unit]
     match:
       - contains: ["code=killed", "code=dumped"]
@@ -174,7 +178,7 @@ rules:
     recovered_by: *running-again
     cause: Something outside sent SIGKILL, and the log shows no OOM kill or stop timeout. SIGABRT and its kind mean that the program crashed by itself.
     symptom: The service stops dead, and work in progress is lost.
-    resolution: Look for an OOM kill in `journalctl -k`, then for a person, script or supervisor that sent it. For a crash, see `coredumpctl info`.
+    resolution: Look for an OOM kill in `journalctl -k`. If there is none, a person, script or supervisor sent it. For a crash, see `coredumpctl info`.
     probes: [journalctl -k -g oom, coredumpctl list]
     examples:
       fires:
