@@ -119,8 +119,9 @@ def _with_events(lines: pl.DataFrame, grammar: Grammar) -> pl.DataFrame:
     held, states = lines["near"], openings.get_columns()
     if held.any():
         held = evaluate(lines, (grammar.continues | pl.col("cut")).fill_null(False))
+        followed = openings.filter(lines["near"].shift(-1)).count().row(0)
         for number, (block, opening) in enumerate(zip(grammar.blocks, openings, strict=True)):
-            if (opening.is_not_null() & lines["near"].shift(-1)).any():
+            if followed[number]:
                 states[number], in_block = _follow(lines, block, opening)
                 held |= in_block
 

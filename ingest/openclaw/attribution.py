@@ -148,7 +148,7 @@ def _attributed(db: Connection, lines: str, rows: pl.DataFrame) -> pl.DataFrame:
         .select(
             event_id="id",
             **gained,
-            turn=pl.coalesce("shared", "turn"),
+            turn=pl.when(pl.col("turn_run").is_null()).then("shared"),
             inferred=pl.concat_list(inferred).list.drop_nulls(),
         )
         .filter(pl.any_horizontal(pl.col(*gained, "turn").is_not_null()))

@@ -19,7 +19,7 @@ _RUN, _T, _ERROR = pl.col("run_id"), pl.col("t"), pl.col("error")
 
 
 def with_turns(clues: pl.DataFrame) -> pl.DataFrame:
-    """Add `group`, equal for the lines of one turn, and `counts_with`, a group, where that is undecided."""
+    """Add `group`, equal for the lines of one turn, and `counts_with`, the group that they are counted with."""
     rows = clues.with_columns(group=pl.when(_RUN.is_null()).then(_ROW).otherwise(_ROW.min().over("process", _RUN)))
     # A failover decision is about the error that its run logged last.
     rows = rows.with_columns(
@@ -91,7 +91,7 @@ def _same_errors(ending: pl.DataFrame) -> pl.DataFrame:
 
 
 def _undecided(rows: pl.DataFrame) -> pl.DataFrame:
-    """Add `counts_with` to the lines that are one of several turns', so that they add no turn of their own."""
+    """Add `counts_with`: a line's group, or if it may be any of several turns', one of those, so that it adds none."""
     ending = rows.filter(_STEP.is_in(Step.ending()))
     doubt = _follows() & _has_rival()
     last = ending.filter(_STEP >= Step.FAILOVER)
@@ -102,14 +102,14 @@ def _undecided(rows: pl.DataFrame) -> pl.DataFrame:
         for lines in (last, ending)
     )
     if doubts.is_empty():
-        return rows.with_columns(counts_with=pl.lit(None, pl.UInt32))
+        return rows.with_columns(counts_with=_GROUP)
     lanes = (
         rows.filter(_ROW == _GROUP, _RUN.is_null(), _STEP >= Step.GLOBAL_LANE)
         .join_asof(doubts.sort("row"), on="row", by="process", check_sortedness=False)
         .filter(_T - pl.col("since") <= BURST_SECONDS, (pl.col("rival_error") == _ERROR).fill_null(True))
-        .select("group", counts_with="rival")
+        .select(earlier="rival", later="row")
     )
-    return rows.join(lanes, on="group", how="left", maintain_order="left")
+    return rows.with_columns(counts_with=merged(rows, lanes)["group"])
 
 
 def _fallbacks(rows: pl.DataFrame) -> pl.DataFrame:

@@ -127,8 +127,11 @@ def test_nothing_is_joined_across_processes_or_hosts(other: dict) -> None:
     assert log(journal(*rows)).column("session", "run_id = 'r1'") == [None, None]
 
 
-def test_turns_that_fail_together_and_alike_are_unknown_but_still_two() -> None:
-    lines = [ended("r1"), ended("r2"), failover("r1"), failover("r2"), *lanes(TELEGRAM), *lanes(SLACK)]
+@pytest.mark.parametrize("in_step", [False, True])
+def test_turns_that_fail_together_and_alike_are_unknown_but_still_two(in_step: bool) -> None:
+    ends = [[*lanes(session), decision("failed", "a/m", "none")] for session in (TELEGRAM, SLACK)]
+    last = [line for lines in (zip(*ends, strict=True) if in_step else ends) for line in lines]
+    lines = [ended("r1"), ended("r2"), failover("r1"), failover("r2"), *last]
 
     events = log(journal(*at(0, *lines)))
 
