@@ -7,11 +7,12 @@ import polars as pl
 from ..batch import ENTRY_SCHEMA, Batch, Clock, Parsed, Parser, State, as_entries
 from .calendar import Calendar
 from .decoration import boot_ids, losses
-from .folds import fold, with_continuations, with_wraps
+from .folds import fold, with_continuations
 from .layout import Layout, survey
 from .lines import start_of_last
 from .origins import with_origins
 from .stamps import with_own_stamps
+from .wraps import with_wraps
 
 
 def recognise(head: bytes, clock: Clock) -> Parser:

@@ -9,13 +9,13 @@ from ..batch import Clock
 from .calendar import Dating
 from .dating import settle_dating
 from .decoration import is_decoration, says_no_entries
-from .folds import Wrap, find_wrap
 from .lines import read_lines
 from .margins import Margin, find_margin
 from .records import Records, find_records
 from .senders import Senders, find_senders
 from .stamps import DMESG, leading_stamp, spoilt_stamp, with_times
 from .status import has_status, with_status
+from .wraps import Wrap, find_wrap
 
 _RAREST_STAMPS = 20
 """With fewer than one stamp in this many lines, stamps are text that the lines quote, as in `journalctl -o cat`."""

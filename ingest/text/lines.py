@@ -41,7 +41,3 @@ def start_of_last(chunk: bytes, count: int) -> int:
     for _ in range(count):
         position = chunk.rfind(b"\n", 0, position - 1) + 1 if position else 0
     return position
-
-
-def indentation(text: pl.Expr) -> pl.Expr:
-    return text.str.len_bytes() - text.str.strip_chars_start(" \t").str.len_bytes()

@@ -87,7 +87,7 @@ def find_margin(head: pl.Series) -> Margin:
     if indent := _common_indent(sample):
         strip(rf"^[ \t]{{1,{indent}}}")
     names = [found[1] for line in sample if re.match(_CONTAINER, line) and (found := re.match(_CONTAINER_NAME, line))]
-    containers = _precedes_a_stamp(_CONTAINER, sample) or _is_usual(_SURELY_A_CONTAINER, sample)
+    containers = _precedes_a_stamp(_CONTAINER, sample) or _is_usual(_SURELY_A_CONTAINER, sample, share=0.25)
     whole = next((name for name in names[1:] if name.endswith(names[0])), None)
     cut_name = (names[0], whole) if whole and names.count(names[0]) == 1 else None
     return Margin(tuple(patterns), numbered, containers, cut_name)
@@ -103,9 +103,9 @@ def _precedes_a_stamp(pattern: str, sample: list[str]) -> bool:
     return any(map(opens_with_stamp, _after(pattern, sample)))
 
 
-def _is_usual(pattern: str, sample: list[str]) -> bool:
+def _is_usual(pattern: str, sample: list[str], share: float = 0.5) -> bool:
     having = len(_after(pattern, sample))
-    return having > 0 and 2 * having >= sum(bool(line.strip()) for line in sample)
+    return having > 0 and having >= share * sum(bool(line.strip()) for line in sample)
 
 
 def _number_gutter(sample: list[str]) -> str | None:

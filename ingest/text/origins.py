@@ -3,9 +3,9 @@
 import polars as pl
 
 from ..batch import ENTRY_SCHEMA, State
-from .folds import OPENS_A_LINE
 from .layout import Layout
 from .stamps import DMESG
+from .wraps import OPENS_A_LINE
 
 _SENDER = ("host", "identifier", "pid", "unit")
 _ONE_LINE_AT_A_TIME = ["systemd", "systemctl", "kernel"]

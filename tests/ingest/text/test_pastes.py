@@ -39,6 +39,7 @@ TREATMENTS = {
     "wrapped by an odd terminal": lambda lines: hard_wrapped(lines, 93),
     "wrapped and trimmed": lambda lines: [line.rstrip() for line in hard_wrapped(lines, 80)],
     "wrapped by a mailer": lambda lines: [part for line in lines for part in textwrap.wrap(line, 76)],
+    "wrapped after spaces": lambda lines: [" \n".join(textwrap.wrap(line, 76)) for line in lines],
     "wrapped and quoted": lambda lines: [f"> {part}" for line in lines for part in textwrap.wrap(line, 72)],
 }
 GUTTERS = {
@@ -159,11 +160,20 @@ def test_a_wrap_may_fall_just_before_the_inner_stamp(read):
         [f"job {n} is stuck in the queue of worker seven and has been there for {n}0 seconds now" for n in range(4)],
         ["╭" + "─" * 78 + "╮", "│" + " Port is in use.".ljust(78) + "│", "╰" + "─" * 78 + "╯", "Done."],
         ["level=info msg=up port=80", "level=warn msg=slow took=3s"],
+        ["Scheduled a restart of the shop, whose counter is now at 1.".rjust(80, "x"), "Started the shop."] * 2,
+        ["10:00:00 " + MESSAGES[1], "Killed", "10:00:01 " + MESSAGES[1], "Killed"],
+        ["10:00:00 " + MESSAGES[1], "api.service: Main process exited"],
     ],
-    ids=["repeats", "a box", "logfmt"],
+    ids=["repeats", "a box", "logfmt", "sentences", "a crash loop", "systemd's line"],
 )
 def test_lines_of_one_length_are_not_taken_for_wrapped(read, lines):
     assert read("\n".join(lines))["message"] == lines
+
+
+def test_a_line_with_a_containers_name_is_no_remainder(read):
+    lines = [f"web-1  | {message}" for message in MESSAGES]
+
+    assert read("\n".join(hard_wrapped(lines, 80)))["message"] == MESSAGES
 
 
 def test_a_table_copied_cell_by_cell_gives_a_line_for_each_row(read):
