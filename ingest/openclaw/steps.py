@@ -90,6 +90,7 @@ _STEP_OF_WORDS = {
     "decision=skip_candidate": Step.FALLBACK,
     "model fallback chain stopped": Step.CHAIN_STOPPED,
     "gent failed before reply": Step.NO_REPLY,
+    "provider error before reply": Step.NO_REPLY,
     "Auto-compaction failed": Step.NO_REPLY,
     "message dispatch completed": Step.DISPATCHED,
     "message processed: ": Step.PROCESSED,

@@ -59,6 +59,15 @@ def test_each_inferred_run_is_the_one_that_the_file_log_states(name: str, form: 
     assert log(read(CAPTURES[name] / form)).column("run_id", decisions) == stated
 
 
+def test_a_turn_that_is_retried_whole_stays_one() -> None:
+    events = log(read(CAPTURES["batch-transient-5.7"] / "journal.json"))
+
+    turns = events.column("turn", "contains(text, 'HTTP 500')")
+
+    assert len(turns) > 10
+    assert {turn and turn[:8] for turn in turns} == {"6feb74e3"}
+
+
 def test_a_run_is_the_web_uis_for_sure_only_over_a_connection_that_it_opened() -> None:
     sent = "[ws] ⇄ res ✓ chat.send 60ms runId={} conn={}…0001 id=1"
     rows = [
