@@ -60,7 +60,7 @@ def choose_checks(ruleset: RuleSet, names: Sequence[str]) -> list[Check]:
 
 
 def _runnable(rule: Rule) -> list[Probe]:
-    return [probe for entry in (rule, *rule.variants.values()) for probe in entry.probes if probe.run]
+    return [probe for variant in (None, *rule.variants) for probe in rule.entry(variant).probes if probe.run]
 
 
 def _shipped_probes(ruleset: RuleSet) -> list[tuple[Rule, Probe]]:

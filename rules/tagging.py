@@ -14,7 +14,7 @@ from .expressions import FIELDS, as_fields, holds
 from .model import LineTest, Match, Quote, RuleSet
 from .syntax import around_quote, for_ascii_words, group_names
 
-HIT_SCHEMA = pl.Schema({"term": pl.String, "event_id": pl.Int64, "captures": FIELDS})
+_HITS = pl.Schema({"term": pl.String(), "event_id": pl.Int64(), "captures": FIELDS})
 _CAPTURE = "capture:"
 _CARRIED = "error"
 _WORD_BEYOND_ASCII = r"[\w--[:ascii:]]"
@@ -36,7 +36,7 @@ def tag(ruleset: RuleSet, events: pl.DataFrame) -> pl.DataFrame:
         for term, passed in found
     ]
     if not hits:
-        return HIT_SCHEMA.to_frame()
+        return _HITS.to_frame()
     # A test that looks into two carriers may pass in both.
     return pl.concat(hits).collect(engine="in-memory").filter(pl.struct("term", "event_id").is_first_distinct())
 
@@ -151,13 +151,14 @@ def _with_terms(found: pl.DataFrame, wanted: Sequence[tuple[str | None, int]]) -
 def _without_quotes(events: pl.DataFrame, quotes: Sequence[Quote]) -> pl.DataFrame:
     text = events["text"]
     literals = [literal for quote in quotes for literal in quote.contains]
-    if not literals or not (quoting := text.str.contains_any(literals)).any():
+    if not literals or (rows := text.str.contains_any(literals).arg_true()).is_empty():
         return events
-    cut = text.filter(quoting)
+    cut = text[rows]
     for quote in quotes:
-        if (pattern := around_quote(quote.pattern)) and cut.str.contains_any(quote.contains).any():
-            cut = cut.str.replace_all(pattern, "${head}${tail}")
-    text = text.clone().scatter(quoting.arg_true(), cut)
+        quoting = cut.str.contains_any(list(quote.contains))
+        if quoting.any() and (pattern := around_quote(quote.pattern)):
+            cut = cut.str.replace_all(pattern, "${head}${tail}").zip_with(quoting, cut)
+    text = text.clone().scatter(rows, cut)
     return events.with_columns(text=text, subject=text)
 
 
@@ -195,16 +196,16 @@ def _judge(match: Match, test: LineTest, candidates: pl.DataFrame) -> pl.DataFra
             return lines
         lines = lines.with_columns(_captures(test, match.fields, lines))
         if match.where:
-            columns = _captures_in(lines)
-            lines = lines.filter(holds(lines, match.where, match.types, lambda name: _operand(name, columns, lines)))
+            lines = lines.filter(holds(lines, match.where, match.types, lambda name: _operand(name, lines)))
     except pl.exceptions.PolarsError as error:
         raise RuleError(f"{match.origin}: this match cannot run: {str(error).splitlines()[0]}") from None
     return lines
 
 
-def _operand(name: str, captures: Mapping[str, pl.Expr], lines: pl.DataFrame) -> pl.Expr:
-    """A capture, else the event's column. A carrier's capture is null where no line of this batch has it."""
-    return captures.get(name, pl.col(name) if name in lines.columns else pl.lit(None, pl.String))
+def _operand(name: str, lines: pl.DataFrame) -> pl.Expr:
+    """A capture, else the event's column. A carrier's capture has no column where no line of this batch has it."""
+    columns = [column for column in (_CAPTURE + name, name) if column in lines.columns]
+    return pl.coalesce(columns or [pl.lit(None, pl.String)])
 
 
 def _captures(test: LineTest, constants: Mapping[str, str], lines: pl.DataFrame) -> list[pl.Expr]:

@@ -6,7 +6,7 @@ Most hits in a long log are marks of healthy traffic that no rule asks about. Th
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from ..model import Alternatives, Benign, Declared, LineTest, Mark, Match, Query, Reference, RuleSet
+from ..model import Alternatives, Declared, LineTest, Mark, Match, Query, Reference, RuleSet
 
 
 class Plan(NamedTuple):
@@ -44,7 +44,7 @@ def _named(source: Reference | Query) -> tuple[str, ...]:
     return source.ids if isinstance(source, Reference) else source.given
 
 
-def _is_simple(owner: Mark | Benign) -> bool:
+def _is_simple(owner: Declared) -> bool:
     """Whether tagging gives it at most one hit for an event, and that hit bears on no other line."""
     parts = owner.match.independent_parts()
     direct = all(part.is_plain and isinstance(part.source, LineTest) and not part.source.carriers for part in parts)

@@ -129,6 +129,15 @@ rules:
 """
 
 
+def test_a_quoting_pattern_applies_only_to_lines_with_its_literal(engine):
+    rules = """
+    quoting: [{contains: chat, pattern: ': (?P<quoted>.*)'}, {contains: said, pattern: 'said (?P<quoted>\\w+)'}]
+    rules: {id: full, match: {contains: disk full}}
+    """
+
+    assert engine(rules).add("chat: disk full", "said hello: disk full").evidence() == [[2]]
+
+
 def test_quoted_chat_text_fires_only_a_rule_that_asks_to_see_it(engine):
     found = engine(QUOTING).add('said "a\ndisk full" and said "disk full"', 'said "ERR_ENV"', 'said "d" disk full')
 
