@@ -205,7 +205,7 @@ def _judge(match: Match, test: LineTest, candidates: pl.DataFrame) -> pl.DataFra
 def _operand(name: str, lines: pl.DataFrame) -> pl.Expr:
     """A capture, else the event's column. A carrier's capture has no column where no line of this batch has it."""
     columns = [column for column in (_CAPTURE + name, name) if column in lines.columns]
-    return pl.coalesce(columns or [pl.lit(None, pl.String)])
+    return pl.coalesce(columns) if columns else pl.lit(None, pl.String)
 
 
 def _captures(test: LineTest, constants: Mapping[str, str], lines: pl.DataFrame) -> list[pl.Expr]:
