@@ -2,6 +2,8 @@
 
 import polars as pl
 
+_NO_BREAK_SPACE = "\xa0"
+"""What a web page makes of the spaces in a log."""
 _LINK = r"\x1b\][^\x07\x1b]*(?:\x07|\x1b\\)"
 _COLOUR = "|".join(
     (
@@ -25,8 +27,15 @@ def read_lines(chunk: bytes) -> pl.DataFrame:
         schema={"text": pl.String},
     )
     text = pl.col("text").fill_null("")
-    if b"\x1b" in chunk or (b"#" in chunk and lines["text"].str.contains("#033[", literal=True).any()):
+
+    def holds(literal: str) -> bool:
+        # Python finds one byte at once, and polars is the quicker at a string.
+        return literal.encode()[:1] in chunk and bool(lines["text"].str.contains(literal, literal=True).any())
+
+    if b"\x1b" in chunk or holds("#033["):
         text = text.str.replace_all(_COLOUR, "")
+    if holds(_NO_BREAK_SPACE):
+        text = text.str.replace_all(_NO_BREAK_SPACE, " ", literal=True)
     if b"\r" in chunk:
         text = text.str.strip_chars_end("\r")
     if b"\0" in chunk:

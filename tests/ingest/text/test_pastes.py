@@ -33,6 +33,7 @@ TREATMENTS = {
     "under root's prompt": lambda lines: ["[root@web1 ~]# journalctl -u api", *lines, "lines 1-4/4 (END)"],
     "elided": lambda lines: ["...", *lines[:2], "[...]", "…", *lines[2:], "<snip>"],
     "double spaced": lambda lines: [part for line in lines for part in (line, "")],
+    "copied from a web page": lambda lines: [line.replace(" ", "\xa0") for line in lines],
     "CRLF": lambda lines: [f"{line}\r" for line in lines],
     "coloured": lambda lines: [f"\x1b[90m{line[:3]}\x1b[39m{line[3:]}" for line in lines],
     "wrapped by a terminal": lambda lines: hard_wrapped(lines, 80),
