@@ -13,8 +13,8 @@ rules:
     match:
       - contains: ["unknown method: ", "Unknown method: "]
         # A plugin's methods are named after it, which is what ties this to its failure to load.
-        pattern: '[uU]nknown method: "?(?P<method>(?:(?P<plugin>[\w-]+)\.)?[\w.:/-]*\w)'
-        where: *ours
+        extract: 'nknown method: "?(?P<method>(?:(?P<plugin>[\w-]+)\.)?[\w.:/-]*\w)'
+        where: program = 'openclaw' OR pid IS NULL OR text ~ 'Gateway|INVALID_REQUEST'
     key: [process, method]
     count: events
     signature: [method]
@@ -62,12 +62,12 @@ rules:
     category: auth
     extract: ['(?:reason=|1008\): )(?:unauthorized: )?(?P<reason>[a-z][a-z_ -]*[a-z])(?: \(|[:\n]| \w+=|$)']
     match:
-      - contains: ["pairing required", "Pairing required", pairing-required]
+      - contains: ["pairing required", "Pairing required", pairing-required, scope upgrade pending approval]
         pattern: '1008|(?i)gateway|\[ws\]|device pairing|devices list|NOT_PAIRED|handshake|^(?:Error: )?pairing required'
         where: *ours
         variant: pairing
       - contains: [closed before connect, "closed (1008", "disconnected (1008", "(code: 1008"]
-        pattern: 'code=1008|\((?:code: )?1008|reason=(?:unauthorized|origin not allowed)'
+        pattern: 'code=1008|\((?:code: )?1008|(?:reason|cause)=(?:unauthorized|origin.(?:not allowed|mismatch))'
         except: 'slow consumer|unavailable during|gateway starting'
       # The same refusal is logged again when the socket closes.
       - contains: ["unauthorized conn=", "[ws] unauthorized", "unauthorized: gateway ", "unauthorized: device token",

@@ -77,27 +77,35 @@ carriers:
         - '"server_error"'
         - insufficient_quota
         - usage_limit_reached
-        - RESOURCE_EXHAUSTED
+        - '"RESOURCE_EXHAUSTED"'
         - status code (no body)
         - Provider returned error
         - provider returned HTTP
         - Cloud Code Assist API error
         - Google Generative AI API error
         - Ollama API error
-        - No API key
+        - No API key found for
+        - No API key for
+        - No API key resolved for
         - Incorrect API key
         - invalid x-api-key
         - Invalid bearer token
-        - OAuth token
+        - OAuth token refresh failed
+        - OAuth token has
         - Token refresh failed
         - refresh_token_reused
         - Couldn't sign in to
         - credit balance is too low
         - exceeded your current quota
         - extra usage
-        - usage limit
+        - ChatGPT usage limit
+        - subscription usage limit
+        - usage limit reached
+        - usage limit has been reached
+        - usage limit exceeded
+        - 402 Insufficient
         - You've hit your
-        - temporarily rate-limited
+        - models are temporarily rate-limited
         - Rate limit reached for
         - requires more credits
         - maximum context length
@@ -111,7 +119,7 @@ carriers:
         - '"stopReason":"error"'
         - '"stopReason": "error"'
       where: program = 'openclaw' OR pid IS NULL
-      except: '(?i)\[tools\] |sync failed|embeddings? |\[ws\] (?:unauthorized|closed)|OAuth token (?:refreshed|is valid|found|saved|synced)|No API key (?:needed|required)'
+      except: '(?i)\[tools\] |sync failed|embeddings? |\[ws\] (?:unauthorized|closed)'
       extract: *model
     # An error as the chat or the terminal UI shows it.
     - contains: ["HTTP 40", "HTTP 429", "HTTP 50", "HTTP 52", "run error: "]

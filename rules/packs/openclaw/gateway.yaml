@@ -22,13 +22,15 @@ rules:
         variant: reload-rejected
         severity: warning
       - contains: Invalid --bind
+        except: 'Use here or off'
         fields: {setting: gateway.bind}
       - contains: [Invalid config at, Config invalid, OpenClaw config is invalid, "Config validation failed",
                    Failed to read config at, "Invalid config:", Legacy config entries detected, Gateway config is invalid]
         where: *ours
       # The list of problems, where a paste or a launcher has lost its heading.
-      - contains: [": Unrecognized key", ": Invalid input", ": Invalid option", ": plugin not found: ", ": unknown channel id: "]
-        pattern: '(?m)^(?:\[[^\]]*\] ?)*[│\s]*[-×] [a-z<][\w.<>\[\]-]*: (?:Unrecognized key|Invalid (?:input|option)|plugin not found|unknown channel id)'
+      - contains: [": Unrecognized key", ": Invalid input", ": Invalid option", ": plugin not found: ", ": unknown channel id: ",
+                   must NOT have additional properties]
+        pattern: '(?m)^(?:\[[^\]]*\] ?)*[│\s]*[-×] [a-z<][\w.<>\[\]-]*: (?:Unrecognized key|Invalid (?:input|option)|plugin not found|unknown channel id|(?:invalid config: )?must NOT)'
         except: 'Config warnings|stale config entry'
         where: *ours
     key: process

@@ -130,9 +130,14 @@ rules:
     category: generic
     lasting: true
     match:
-      - contains: [plugin manifest requires, plugin manifest not found, unsafe plugin manifest path,
-                   failed to parse plugin manifest, plugin manifest must be an object, missing config schema]
-        extract: ['plugins\.entries\.(?P<plugin>[\w-]+): plugin', '\(plugin=(?P<plugin>[^,)\s]+)', '[/\\]extensions[/\\](?P<plugin>[\w-]+)[/\\]\w+\.plugin\.json']
+      - contains: &bad-manifest [plugin manifest requires, plugin manifest not found, unsafe plugin manifest path,
+                                 failed to parse plugin manifest, plugin manifest must be an object, missing config schema]
+        pattern: 'Ignoring invalid|Config warnings|\[plugins\] '
+        except: 'Invalid config|Config invalid|config is invalid'
+        variant: skipped
+        severity: error
+      - contains: *bad-manifest
+    extract: ['plugins\.entries\.(?P<plugin>[\w-]+): plugin', '\(plugin=(?P<plugin>[^,)\s]+)', '[/\\]extensions[/\\](?P<plugin>[\w-]+)[/\\]\w+\.plugin\.json']
     key: process
     explains:
       - {rule: config-invalid, by: [event, process], within: 5s, lag: 5s}
@@ -142,8 +147,13 @@ rules:
     symptom: The whole config is rejected, so the gateway does not start.
     resolution: 'Add `"configSchema": {}` to the manifest, then restart. If there is no manifest, move the stray entry out of `extensions/`.'
     probes: ["grep -L configSchema ~/.openclaw/extensions/*/openclaw.plugin.json", openclaw plugins doctor]
+    variants:
+      skipped:
+        symptom: The gateway starts without that plugin.
     examples:
       fires:
+        - log: "[gateway] [plugins] missing config schema (plugin=notes, source=/opt/gw/notes/index.js)"
+          expect: {variant: skipped, severity: error, title: The manifest of plugin notes is invalid}
         - |
           Gateway failed to start: Error: Invalid config at /home/op/.openclaw/openclaw.json.
           plugins: plugin: plugin manifest requires configSchema

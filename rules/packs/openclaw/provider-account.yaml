@@ -37,7 +37,8 @@ rules:
         contains: [authentication_error, permission_error, authentication failed, invalid authentication, incorrect api key,
                    invalid api key, invalid_api_key, api key not valid, api_key_invalid, invalid x-api-key,
                    invalid bearer token, llm request unauthorized, has been revoked,
-                   key has been disabled, "accepting your saved login", 认证失败, 鉴权失败, 密钥无效]
+                   key has been disabled, extract accountid from token,
+                   "accepting your saved login", 认证失败, 鉴权失败, 密钥无效]
         except: *no-credit
       - <<: *said
         contains: ["401", "403"]
@@ -95,7 +96,7 @@ rules:
       - <<: *said
         contains: [billing, balance]
         pattern: 'billing.(?:error|issue)|insufficient (?:\w+ ){0,3}balance|(?:reason=|reason\\?":\\?"|\()billing'
-        except: 'extra usage|usage.limit(?:[^s]|$)'
+        except: 'extra usage|usage.limit(?:[^s]|$)|This can mean'
         unless: *unless-plan-spent
     explains: *effects
     cause: The metered account behind the key has no credit left.

@@ -30,8 +30,8 @@ rules:
         except: 'Call to .\w+. failed'
       - <<: *said
         contains: ["500", "502", "503", "504", "520", "521", "522", "523", "524", "529"]
-        pattern: '(?:^|[:(]\s*|error="?|status=|detail=|(?:http|status|code|error) )(?P<status>5(?:0[0234]|2[0-49]))(?:[:,)"}]|$| [^tmc]| th| no)'
-        except: 'Call to .\w+. failed|insufficient.balance'
+        pattern: '(?:^|[:(]\s*|error="?|status=|detail=|(?:http|status|code|error) )(?P<status>5(?:0[0234]|2[0-49]))(?:[ :,)"}]|$)'
+        except: 'Call to .\w+. failed|insufficient.balance|[:(] ?5\d\d (?:ms|tokens|chars)'
     explains: *effects
     cause: The provider answered with a 5xx error. The trouble is on its side, or in a proxy in front of it.
     symptom: Replies are slow, come from the fallback model, or say that the service is overloaded.

@@ -17,18 +17,17 @@ rules:
     category: lane_busy
     match:
       - contains: "stalled session"
-        pattern: '(?s)stalled session:.*(?:state=processing|classification=|age=\d)'
+        pattern: '(?s)stalled session[: ].*(?:state=processing|classification=|age=\d|session(?:Id|Key)=)'
         variant: stalled
       - contains: "stuck session"
         pattern: '(?s)stuck session:.*(?:classification=stale_session_state|reason=(?:client-dead|no-recent-progress))|stuck session recovery:'
       # Older versions and the fork print this for any turn over two minutes.
-      - contains: "stuck session:"
+      - contains: stuck session
+        pattern: 'stuck session(?::| recovery | .*state=processing)'
         except: 'state=(?:idle|waiting)'
         confidence: suspected
         severity: warning
         unless: {mark: turn-succeeded, same: session, when: after, within: 1h}
-      - contains: "stuck session recovery "
-        supporting: true
       - needs: [agents/*/sessions/sessions.json]
         variant: left-running
         # A later write, or a next model to try, means that the run went on.

@@ -106,10 +106,10 @@ rules:
         except: *other-error
         # The lanes and the reply repeat the gateway's label without the provider's words.
         unless: {in: model-error, contains: [rawError, "detail="], pattern: *other-error, same: process, within: 1s}
-      - {contains: "Profile ", pattern: 'Profile (?P<provider>[\w.-]+):\S+ timed out'}
+      - {contains: "Profile ", pattern: 'Profile (?:(?P<provider>[\w.-]+):)?\S+ timed out'}
       - in: model-error
         contains: ["reason=timeout", 'eason":"timeout"']
-        except: ['rawError|detail=|errorPreview|"error":|state updated']
+        where: text !~ 'rawError|detail=|errorPreview|"error":|state updated' OR text ~ 'was aborted'
         unless: {rule: [provider-network, provider-overload, session-lock], same: process, within: 1s}
     cause: The provider did not finish answering within the request timeout. It hung, or it is too slow for the prompt.
     symptom: After a long wait the reply comes from a fallback model, or is an error.

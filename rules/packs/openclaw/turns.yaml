@@ -87,9 +87,10 @@ rules:
       - contains: compaction retry aggregate timeout
         variant: hang
       - contains: [compaction failed, compaction timed out, compaction required but failed, compaction summarization failed,
+                   full summarization failed, "summarization failed: ",
                    timed out during compaction, limit exceeded during compaction, "compact() threw", cancelling compaction to preserve]
         ignore_case: true
-        except: '(?:sqlite|database|leveldb|etcd|tsdb|rocksdb).*compaction'
+        except: '(?:sqlite|database|leveldb|etcd|tsdb|rocksdb).*compaction|abortCompaction'
         where: *ours
       - contains: "[compaction-diag]"
         pattern: 'outcome=failed(?: reason=(?P<reason>\S+))?'

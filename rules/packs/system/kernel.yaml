@@ -51,10 +51,11 @@ rules:
                    Aborting journal on device, Detected aborted journal, Journal has aborted, "-fs error (device",
                    Remounting filesystem read-only, Filesystem has been set read-only, forced readonly,
                    "BTRFS error (device", "JBD2: Error", "Shutting down filesystem", Filesystem has been shut down,
-                   rejecting I/O to offline device, "error: { UNC }", "(media error)"]
-        pattern: '(?i)dev(?:ice)?\b|sector|journal|filesystem|XFS|BTRFS|EXT\d|sense|UNC|media error|nvme|mmc|JBD'
+                   rejecting I/O to offline device, "error: { UNC }", "(media error)", " transferring data, sector ",
+                   "SQUASHFS error: "]
+        pattern: '(?i)dev(?:ice)?\b|sector|journal|filesystem|XFS|BTRFS|EXT\d|sense|UNC|media error|nvme|mmc|JBD|SQUASHFS'
         # Floppy and optical drives fail like this when they are empty.
-        except: 'dev (?:fd|sr)\d'
+        except: ['dev (?:fd|sr)\d', SQLite]
         where: *kernel
     key: {same: host, gap: 10m}
     signature: [device]

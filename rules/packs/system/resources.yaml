@@ -14,7 +14,8 @@ rules:
         pattern: '[Oo]ut of memory.*[Kk]ill(?:ed)? process'
         extract: &victim 'ill(?:ed)? process \S+ (?:UID \d+, )?\((?P<victim>[^)]+)\)'
       - contains: [invoked oom-killer, "oom-kill:constraint=", "oom_reaper: reaped process", " total-vm:", killed by the OOM killer,
-                   OOM killer killed, "result 'oom-kill'", "Result: oom-kill", systemd-oomd killed, killed by systemd-oomd]
+                   OOM killer killed, "result 'oom-kill'", "Result: oom-kill", systemd-oomd killed, killed by systemd-oomd,
+                   Out of memory and no killable processes]
         extract: [*victim, ',task=(?P<victim>[^,]+)']
         counted: false
       - contains: [due to memory pressure for, due to memory used]
@@ -84,6 +85,8 @@ rules:
         severity: critical
       - contains: [address already in use, eaddrinuse, port is already allocated, "address in use", only one usage of each socket address]
         ignore_case: true
+        # A joke in the banner of the gateway's command line.
+        except: same old EADDRINUSE
       # A status listing says this of the healthy gateway itself.
       - contains: already in use
         pattern: '(?i)(?:port|address|socket)s? (?:\S+ )?(?:is |was |are )?already in use'
@@ -116,6 +119,7 @@ rules:
         - |
           Runtime: running (pid 85, state active)
           Port 19001 is already in use.
+        - "New Year's Day: New year, new config—same old EADDRINUSE"
         - 'Conflict. The container name "/shop" is already in use by container "3fa91c07".'
 
   - id: journal-suppressed

@@ -24,6 +24,10 @@ rules:
       - contains: ["Failed with result '", entered failed state, "Active: failed", "Active: activating (auto-restart) (Result: exit-code)",
                    "failed because the control process exited"]
         where: *manager
+      - contains: ["(code=exited, status=", ".service failed."]
+        pattern: '(?:ExecStart=.*|Main PID: \d+ )\(code=exited, status=[1-9]|^\S+\.service failed\.$'
+        except: 'status=143'
+        where: *manager
       - contains: ["Failed to start ", "Failed to mount "]
         pattern: '^(?:\[FAILED\] )?Failed to (?:start|mount) .*\.$'
         where: program = 'systemd' OR identifier = 'systemd' OR text LIKE '[FAILED]%'
@@ -43,6 +47,7 @@ rules:
             2026-05-10T07:00:01+00:00 gw1 systemd[1]: shop.service: Failed with result 'exit-code'.
             2026-05-10T07:00:01+00:00 gw1 systemd[1]: Failed to start shop.service - Web shop.
           expect: {findings: 1, count: 1, title: shop.service exited with status 1/FAILURE}
+        - "Main PID: 88 (code=exited, status=2)"
         - "Unit shop.service entered failed state."
         - "2026-05-10T07:00:01+00:00 gw1 systemd[1]: Failed to start Web shop."
       quiet:
