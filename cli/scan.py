@@ -1,6 +1,7 @@
 """The report, and one incident in full."""
 
 import sys
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -69,12 +70,12 @@ def show(
 
     with opened(request) as session:
         report = _reporter(session, output_format, redact, output_file).incident(number)
-    _write(report, output_file)
+    _write([report], output_file)
 
 
-def _write(report: str, output_file: Path | None) -> None:
+def _write(pieces: Iterable[str], output_file: Path | None) -> None:
     with answer_stream(output_file) as answer:
-        answer.write(report)
+        answer.writelines(pieces)
 
 
 def _reporter(session: "Session", output_format: Format, redact: bool | None, output_file: Path | None) -> "Reporter":

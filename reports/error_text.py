@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from .sensitive import ALIAS
 
-RELAYED = re.compile(r"""(?is)\b(?:raw_?error|detail|stderr(?:_tail)?|error_?preview)(?:=|\\?":)(?P<value>.+)""")
+RELAYED = re.compile(r"""(?is)\b(?:raw(?:_?error)?|detail|stderr(?:_tail)?|error_?preview)(?:=|\\?":)(?P<value>.+)""")
 
 _BOUNDARY = re.compile(r"""(\\*["“”`]|\\n|[{}\[\]()|\n]|(?<!\w)'|'(?!\w)|[:,.;!?](?:\s+|$)|\s+(?=\w+=))""")
 _ERROR_WORDS = re.compile(

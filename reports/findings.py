@@ -10,10 +10,11 @@ from ..store.scope import Scope
 EVIDENCE_LINES = 5
 ISO_TIME = "'%Y-%m-%dT%H:%M:%S.%fZ'"
 
-# DuckDB writes the JSON: for a storm of findings, parsing one string is several times quicker than fetching rows.
+# DuckDB writes the JSON: for a storm of findings, parsing it is several times quicker than fetching nested rows.
+# It stays UTF-8, since one icon would make a Python string take four bytes for every letter.
 # Of a long run of evidence, the first lines and the last one are kept.
 _FINDINGS = f"""
-WITH chosen AS (SELECT * FROM findings f WHERE {{condition}}),
+WITH chosen AS (SELECT * FROM findings f WHERE id IN (SELECT unnest($ids::JSON::BIGINT[]))),
 numbered AS (
     SELECT finding_id, event_id, count(*) OVER (PARTITION BY finding_id) AS lines,
         row_number() OVER (PARTITION BY finding_id ORDER BY ts, event_id) AS position
@@ -30,29 +31,33 @@ evidence AS (
     LEFT JOIN sources s ON s.id = e.source_id
     GROUP BY n.finding_id
 )
-SELECT '[' || coalesce(string_agg(to_json(struct_pack(
+SELECT encode(to_json(struct_pack(
     f.id, f.key, f.rule, f.variant, f.severity, f.confidence, f.count, f.category, f.icon, f.fatal,
     first := strftime(timezone('UTC', f.first), {ISO_TIME}), last := strftime(timezone('UTC', f.last), {ISO_TIME}),
     f.host, f.unit, f.channel, f.session, f.run_id, f.inferred, fields := coalesce(f.fields, MAP()),
     lines := coalesce(e.lines, 0), evidence := coalesce(e.evidence, []),
     f.title, cause := coalesce(f.cause, ''), f.symptom, resolution := coalesce(f.resolution, ''),
     probes := coalesce(f.probes, [])
-))::VARCHAR, ',' ORDER BY f.id), '') || ']'
+))::VARCHAR)
 FROM chosen f
 LEFT JOIN evidence e ON e.finding_id = f.id
+ORDER BY f.id
 """
+# A storm's evidence, gathered at once, would pass DuckDB's memory cap.
+_PAGE = 5000
 
 
-def findings_json(db: Connection, condition: str, parameters: dict[str, Any]) -> str:
-    """The findings that meet a condition on `f`, as a JSON array."""
-    return str(fetch_value(db, _FINDINGS.format(condition=condition), parameters))
+def findings_json(db: Connection, condition: str, parameters: dict[str, Any]) -> list[bytes]:
+    """The JSON of each finding that meets a condition on `f`, in the order of their ids."""
+    ids = fetch_value(db, f"SELECT list(f.id ORDER BY f.id) FROM stored.findings f WHERE {condition}", parameters) or []
+    pages = (json.dumps(ids[start : start + _PAGE]) for start in range(0, len(ids), _PAGE))
+    return [finding for page in pages for (finding,) in db.execute(_FINDINGS, {"ids": page}).fetchall()]
 
 
 def finding_dicts(db: Connection, ids: Sequence[int] | None = None, scope: Scope | None = None) -> list[dict[str, Any]]:
     """The findings with these ids, or all of them, in the order of their ids."""
     condition, parameters = (scope or Scope()).findings("f")
     if ids is not None:
-        condition += " AND f.id IN (SELECT unnest($ids::BIGINT[]))"
-        parameters["ids"] = list(ids)
-    found: list[dict[str, Any]] = json.loads(findings_json(db, condition, parameters))
-    return found
+        condition += " AND f.id IN (SELECT unnest($ids::JSON::BIGINT[]))"
+        parameters["ids"] = json.dumps(list(ids))
+    return [json.loads(finding) for finding in findings_json(db, condition, parameters)]

@@ -3,8 +3,9 @@
 Only the text report is imported up front: it is the one whose start-up time people feel.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from ..store.database import Store
 from ..store.frames import Connection, fetch_value
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from ..rules.model import RuleSet
 
 T = TypeVar("T")
-_MOST_INDENTED = 1000
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,12 @@ class Reporter:
     redact: bool
     paint: Painter
 
-    def overview(self) -> str:
+    def overview(self) -> Iterable[str]:
+        """The report, in pieces to be written one after another."""
         if self.format == "json":
             from .report import build_report
 
-            return _json(build_report(self.store, self.ruleset, self.reading).to_dict(redact=self.redact))
+            return build_report(self.store, self.ruleset, self.reading).json_pieces(redact=self.redact)
         with self.store.reading() as db:
             overview = read_overview(db, self.reading, SCREEN if self.format == "text" else DOCUMENT)
             if self.format == "html":
@@ -42,13 +43,13 @@ class Reporter:
                 from .lanes import read_lanes
 
                 (overview, lanes), masked = self._masked(db, (overview, read_lanes(db, self.reading.scope)))
-                return overview_html(overview, lanes, masked)
+                return [overview_html(overview, lanes, masked)]
             overview, masked = self._masked(db, overview)
         if self.format == "markdown":
             from .markdown import overview_markdown
 
-            return overview_markdown(overview, masked)
-        return overview_text(overview, self.paint, masked)
+            return [overview_markdown(overview, masked)]
+        return [overview_text(overview, self.paint, masked)]
 
     def incident(self, incident_id: int) -> str:
         from .html import detail_html
@@ -62,7 +63,8 @@ class Reporter:
             detail = read_detail(db, self.reading, incident_id)
             if self.format == "json":
                 data = detail_dict(db, detail)
-                return _json(redacted(data, Redactor.for_store(db, self.ruleset)) if self.redact else data)
+                data = redacted(data, Redactor.for_store(db, self.ruleset)) if self.redact else data
+                return json_text(data, indent=2) + "\n"
             if self.format == "html":
                 (detail, lanes), masked = self._masked(db, (detail, lanes_around(db, detail.account.story.incident)))
                 return detail_html(detail, lanes, masked)
@@ -85,8 +87,3 @@ def reaches_severity(store: Store, scope: Scope, severity: str) -> bool:
     query = f"SELECT count(*) FROM stored.findings f WHERE list_contains($grave, f.severity) AND {condition}"
     with store.reading() as db:
         return bool(fetch_value(db, query, {"grave": list(SEVERITIES[SEVERITIES.index(severity) :]), **parameters}))
-
-
-def _json(report: dict[str, Any]) -> str:
-    # Indenting takes Python's slow encoder, and nobody reads thousands of findings by eye.
-    return json_text(report, indent=2 if len(report["findings"]) <= _MOST_INDENTED else None) + "\n"

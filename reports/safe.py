@@ -25,5 +25,11 @@ def printable(text: str, *, multiline: bool = False) -> str:
 
 def json_text(value: object, *, indent: int | None = None) -> str:
     """JSON that keeps letters readable, yet holds no code that a terminal would obey."""
-    text = json.dumps(value, ensure_ascii=False, indent=indent)
-    return _UNESCAPED_BY_JSON.sub(lambda code: f"\\u{ord(code[0]):04x}", text)
+    return printable_json(json.dumps(value, ensure_ascii=False, indent=indent))
+
+
+def printable_json(written: str) -> str:
+    """The same for JSON that is already written."""
+    if written.isprintable():
+        return written
+    return _UNESCAPED_BY_JSON.sub(lambda code: f"\\u{ord(code[0]):04x}", written)

@@ -112,6 +112,14 @@ SHAPES = (
     ),
     Shape(
         SECRET,
+        "key |token |secret |password ",
+        rf"(?i)(?:(?=key){_HARMLESS_KEYS}key|token|secret|password)(?: (?:provided|is|was):?)? {_OPEN}"
+        r"(?=[a-z_-]*+\d)(?=[\d_-]*+[a-z])(?P<value>[\w+/-]{8,}+=*)(?![.:]\w)",
+        True,
+    ),
+    Shape(SECRET, " -u | --user", rf" (?:-u |--user[ =]){_OPEN}(?P<value>[\w.@-]+:[^\s\"']+)", True),
+    Shape(
+        SECRET,
         _DIGITS,
         r"(?<![\w-])(?=[\w-]{32})(?=[\w-]*?[A-Za-z0-9]{20})(?=[\w-]*?[a-z])(?=[\w-]*?[A-Z])(?=(?:[A-Za-z_-]*+\d){3})"
         r"(?P<value>[\w-]+(?:\.[\w-]{6}\.[\w-]{25,})?)",
@@ -148,10 +156,12 @@ SHAPES = (
     Shape(
         CHAT,
         f"{_PEOPLE}|slash",
-        rf"(?i)(?:(?:{_PEOPLE}|slash)(?:_?id)?{_IS}|\b(?:chat|user|group|sender|(?:message|reply|sent) (?:from|to)) )"
+        rf"(?i)(?:(?:{_PEOPLE}|slash)(?:_?id)?{_IS}|"
+        r"\b(?:chat|user|group|sender|message|(?:message|reply|sent) (?:from|to)) )"
         rf"{_OPEN}(?P<value>-?\d{{5,}}+)(?![\w-]|\.\d)",
         True,
     ),
+    Shape(CHAT, ":", r"(?<=[a-z]):(?P<value>-?\d{10,}+)(?![\w-]|\.\d)", True),
     Shape(CHAT, "chat", rf"(?i)\bchat={_OPEN}(?P<value>{_WORD}+)", True),
     Shape(ACCOUNT, "profile ", r"Profile (?P<value>\S+) (?:timed out|failed|hit|is|was)\b", True),
     Shape(ACCOUNT, "profile", rf"(?i)profile(?:_?id)?(?:=|\\?\":\s?){_OPEN}(?!sha256:)(?P<value>{_WORD}+)", True),
@@ -162,7 +172,7 @@ SHAPES = (
         ":",
         r"(?i)(?<![\w.])(?<![0-9a-f:]:)(?=[0-9a-f:]{0,9}\d)"
         r"(?P<value>(?:[0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|"
-        r"(?:[0-9a-f]{1,4}(?::[0-9a-f]{1,4}){0,6})?::(?:[0-9a-f]{1,4}(?::[0-9a-f]{1,4}){0,6})?)(?!\w|\.\d)",
+        r"(?:[0-9a-f]{1,4}(?::[0-9a-f]{1,4}){0,6})?::(?:[0-9a-f]{1,4}(?::[0-9a-f]{1,4}){0,6})?)(?!\w|[.:]\d)",
     ),
     Shape(IP, ".", rf"{_START}(?<!\d\.)(?P<value>(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)\.){{3}}\d{{1,3}})(?!\w|\.\d)"),
     Shape(USER, "users", r"""(?i)[a-z]:?[\\/]+Users[\\/]+(?P<value>[\w.-]+(?: [\w.-]+)+)(?=[\\/])""", True),

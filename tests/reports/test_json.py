@@ -60,6 +60,19 @@ def test_evidence_is_the_first_lines_and_the_last(write_journal: Callable[..., P
     assert finding["first"] == finding["evidence"][0]["ts"] == "2026-05-10T07:00:00.000000Z"
 
 
+def test_thousands_of_findings_each_come_once_with_their_evidence(
+    write_journal: Callable[..., Path], rules: Path
+) -> None:
+    log = write_journal(f"job given up: job=j{n}" for n in range(5002))
+
+    report = scan([log], rules=[rules])
+
+    findings = report.to_dict()["findings"]
+    for redact in (False, True):
+        assert json.loads("".join(report.json_pieces(redact=redact))) == report.to_dict(redact=redact)
+    assert [finding["evidence"][0]["line"] for finding in findings] == list(range(1, 5003))
+
+
 def test_an_incident_that_reaches_into_the_range_keeps_its_cause(
     journal_scan: Run, write_journal: Callable[..., Path], rules: Path
 ) -> None:

@@ -118,7 +118,7 @@ def test_planted_secrets_and_markup_reach_no_output(seed: int, write_journal: Ca
         for form in ("text", "json", "markdown", "html"):
             for redact in (False, True):
                 reporter = Reporter(session.store, session.rules, session.reading, form, redact, Painter())
-                for output in (reporter.overview(), reporter.incident(1)):
+                for output in ("".join(reporter.overview()), reporter.incident(1)):
                     assert_inert(form, output)
                     # Half of a secret is a leak too, and text is wrapped.
                     unwrapped = "".join(output.split())

@@ -3,13 +3,17 @@ import re
 import shlex
 import subprocess
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from typer.testing import Result
 
+from journal_scan.pipeline.request import Request
+from journal_scan.pipeline.session import open_session
+from journal_scan.reports.report import build_report
 from journal_scan.reports.terminal import width
-from support import CAPTURES
+from support import CAPTURES, RUNBOOK
 
 Run = Callable[..., Result]
 Write = Callable[..., Path]
@@ -112,6 +116,31 @@ def test_hosts_that_share_a_failure_are_named(journal_scan: Run, write_journal: 
 
     assert "Hit app.service, on gw2" in told
     assert "Also on gw1." in told
+
+
+def test_a_repeat_names_its_earlier_time_even_outside_the_range(
+    journal_scan: Run, write_journal: Write, rules: Path
+) -> None:
+    log = write_journal(["job failed: job=a why=x"] * 2, every=86400)
+
+    told = prose(journal_scan("scan", log, "--rules", rules, "--since", "2026-05-11"))
+
+    assert "1 incident." in told
+    assert "Before Same cause once before: May 10 07:00:00." in told
+
+
+def test_an_inferred_channel_is_marked(journal_scan: Run) -> None:
+    assert "Hit whatsapp (inferred)" in prose(journal_scan("scan", RUNBOOK / "m1-overlay-broken/input.log"))
+
+
+def test_a_log_that_was_partly_unreadable_is_not_called_healthy(write_journal: Write) -> None:
+    with open_session(Request(sources=(str(write_journal(["ready"])),))) as session:
+        reading = replace(session.reading, blind=True, warnings=["No permission."])
+        report = build_report(session.store, session.rules, reading)
+
+    assert "No known failure in what could be checked" in report.to_text()
+    assert "Unchecked  Part of the log could not be read" in report.to_text()
+    assert (report.to_dict()["blind"], report.to_dict()["warnings"]) == (True, ["No permission."])
 
 
 def test_an_empty_range_is_not_called_healthy(journal_scan: Run, write_journal: Write) -> None:
