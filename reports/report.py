@@ -30,7 +30,7 @@ SELECT encode(to_json(struct_pack(
     id, key, root, findings, links, nearby, title, severity, host, unit, channels, sessions,
     start := strftime(timezone('UTC', start), {ISO_TIME}), "end" := strftime(timezone('UTC', "end"), {ISO_TIME}),
     status, recovered_at := strftime(timezone('UTC', recovered_at), {ISO_TIME}),
-    occurrences, restarts, restart_period := epoch(restart_period)
+    occurrences, restarts, restart_period
 ))::VARCHAR)
 FROM incidents
 WHERE {{condition}}
