@@ -1,6 +1,7 @@
 """The app: three views, and the way between them."""
 
 import asyncio
+from contextlib import suppress
 from typing import ClassVar
 
 from textual import events
@@ -40,14 +41,20 @@ class TimelineApp(App[None]):
         """Return once no work is left but that of the ignored groups. For whatever drives the app headless."""
         quiet_rounds = 0
         # Work starts work, and a message may be on its way to do so.
-        while quiet_rounds < 2:
+        while quiet_rounds < 2 and self.return_code is None:
             working = [worker for worker in self.workers if not worker.is_finished and worker.group not in ignored]
             quiet_rounds = 0 if working else quiet_rounds + 1
             await asyncio.gather(*(worker.wait() for worker in working), return_exceptions=True)
             for widget in reversed(self.screen.walk_children(Widget, with_self=True)):
-                caught_up = asyncio.Event()
-                if (widget.call_after_refresh if widget is self.screen else widget.call_later)(caught_up.set):
-                    await caught_up.wait()
+                await self._caught_up(widget)
+
+    async def _caught_up(self, widget: Widget) -> None:
+        done = asyncio.Event()
+        (widget.call_after_refresh if widget is self.screen else widget.call_later)(done.set)
+        # A widget that is removed, or an app that fails, never gets to it.
+        while not done.is_set() and widget.is_running and self.return_code is None:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(done.wait(), 0.1)
 
     async def on_event(self, event: events.Event) -> None:
         if (

@@ -1,12 +1,14 @@
 """The one cursor that drives all panes, and the lines loaded around it."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
 from ..store.frames import Connection
 from .data.axis import Key
 from .data.events import Events
+from .data.incidents import Case
 from .data.pages import Page, Row, includes, just_before, read_page
 from .data.reader import Reader
 from .data.search import Filter
@@ -22,7 +24,7 @@ class Listing:
 
     events: Events
     filters: tuple[Filter, ...] = ()
-    narrowing: Filter | None = None
+    narrowing: Case | None = None
     """To one incident. Unlike a filter, it gives way when the reader goes elsewhere."""
     fold: bool = True
 
@@ -35,7 +37,7 @@ class Listing:
 
     @property
     def listed(self) -> Events:
-        return self.filtered.where(self.narrowing.condition) if self.narrowing else self.filtered
+        return self.narrowing.narrow(self.filtered) if self.narrowing else self.filtered
 
     def showing(self, db: Connection, key: Key) -> "Listing":
         """This listing, less whatever hides the event."""
@@ -67,15 +69,30 @@ class Cursor:
     def at_end(self) -> bool:
         return self._exhausted[True] and self.index >= len(self.rows) - 1
 
-    async def place(self, listing: Listing, key: Key, *, reveal: bool = False, afresh: bool = False) -> None:
+    async def place(self, listing: Listing, key: Key, *, reveal: bool = False) -> None:
         """Go to the first listed row at or after a key. To `reveal` is to lift what hides that very event."""
-        if not afresh and listing == self.listing and self._holds(key):
+        if self._holds(listing, key):
             self._select(self._index_of(key))
-            return
-        listing, before, after = await self._read(partial(_around, listing, key, reveal))
-        self.listing, self.rows, self.key = listing, _joined(before.rows, after.rows), key
-        self._exhausted = {True: after.exhausted, False: before.exhausted}
-        self._select(self._index_of(after.rows[0].key) if after.rows else len(self.rows) - 1)
+        else:
+            await self.load(listing, key, reveal=reveal)
+
+    async def load(self, listing: Listing, key: Key, *, reveal: bool = False) -> None:
+        """The same, with the rows read afresh."""
+        self._adopt(key, *await self._read(partial(_around, listing, key, reveal)))
+
+    async def seek(self, listing: Listing, find: Callable[[Connection], Key | None]) -> bool:
+        """Go to the event that a query finds, if it finds one. One read does both: opening a store takes a while."""
+
+        def read(db: Connection) -> tuple[Key | None, tuple[Listing, Page, Page] | None]:
+            key = find(db)
+            return key, _around(listing, key, True, db) if key and not self._holds(listing, key) else None
+
+        key, pages = await self._read(read)
+        if key and pages:
+            self._adopt(key, *pages)
+        elif key:
+            await self.place(listing, key, reveal=True)
+        return key is not None
 
     async def step(self, rows: int) -> None:
         while not 0 <= self.index + rows < len(self.rows) and not self._exhausted[rows > 0]:
@@ -108,8 +125,13 @@ class Cursor:
             self.rows, self._exhausted[True] = self.rows[:_MOST_ROWS], False
         self.index = self._index_of(self.key)
 
-    def _holds(self, key: Key) -> bool:
-        return bool(self.rows) and key in (self.rows[self._index_of(key)].key, self.rows[self._index_of(key)].last)
+    def _adopt(self, key: Key, listing: Listing, before: Page, after: Page) -> None:
+        self.listing, self.rows, self.key = listing, _joined(before.rows, after.rows), key
+        self._exhausted = {True: after.exhausted, False: before.exhausted}
+        self._select(self._index_of(after.rows[0].key) if after.rows else len(self.rows) - 1)
+
+    def _holds(self, listing: Listing, key: Key) -> bool:
+        return listing == self.listing and any(key in (row.key, row.last) for row in self.rows)
 
     def _index_of(self, key: Key) -> int:
         return max(0, bisect_right(self.rows, key, key=lambda row: row.key) - 1)

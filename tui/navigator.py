@@ -1,5 +1,7 @@
 """Every way to move through the log. Nothing here draws."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
@@ -74,7 +76,7 @@ class Navigator:
             return
         listing = self._on(self.listing.events.axis.timed if self.cursor.listing else self.axes[0].timed)
         end = Key(listing.events.axis.last, _LAST_ID)
-        await self.cursor.place(listing, end if self.cursor.at_end else self.cursor.key, afresh=True)
+        await self.cursor.load(listing, end if self.cursor.at_end else self.cursor.key)
         await self.load_case(self.case.incident.id if self.case else next((f.incident.id for f in self.folds), 0))
 
     async def load_case(self, incident_id: int) -> None:
@@ -89,7 +91,7 @@ class Navigator:
         if not (case := self.case):
             raise NowhereError(f"There is no incident {incident_id}.")
         if case.start and self.axes:
-            narrowing = case.narrowing() if case.scattered else None
+            narrowing = case if case.scattered else None
             await self._jump(replace(self._on(case.timed), narrowing=narrowing), case.start, reveal=bool(case.events))
 
     async def next_incident(self, forward: bool) -> None:
@@ -140,14 +142,12 @@ class Navigator:
             return
         events, key, search = self.listing.filtered, self.cursor.key, Search.parse(typed)
         hits = events.where(search.condition("search"))
-        found = await self._read(
+        await self._jump_to_found(
             lambda db: (
                 pages.seek(db, hits, pages.just_before(key), forward=True) or pages.seek(db, hits, key, forward=False)
             )
         )
         self.search = search
-        if found:
-            await self._jump(self.listing, found)
 
     async def to_edge(self, end: bool) -> None:
         axis = self.listing.events.axis
@@ -159,11 +159,12 @@ class Navigator:
 
     async def into(self, window: Window) -> None:
         """Bring a cursor that is outside the window to its nearest line inside, if there is one."""
-        events, forward = self.listing.filtered, self.cursor.key.position < window.start
+        events, forward = (
+            self.listing.filtered.within(window.start, window.end),
+            self.cursor.key.position < window.start,
+        )
         edge = Key(window.start, -1) if forward else Key(window.end, _LAST_ID)
-        found = await self._read(lambda db: pages.seek(db, events, edge, forward=forward))
-        if found and found.position in window:
-            await self.cursor.place(self.listing, found, reveal=True)
+        await self.cursor.seek(self.listing, lambda db: pages.seek(db, events, edge, forward=forward))
 
     async def to_time(self, typed: str) -> None:
         """`02:12` and `-5m` are taken from the cursor, not from now."""
@@ -186,9 +187,7 @@ class Navigator:
         events = self.listing.filtered
         if lane is not None:
             events = events.where(Condition(f"{LANE_SQL[grouping]} = $lane", {"lane": lane}))
-        if found := await self._read(lambda db: pages.heaviest(db, events, low, high)):
-            await self._jump(self.listing, found)
-        else:
+        if not await self._jump_to_found(lambda db: pages.heaviest(db, events, low, high)):
             await self.to_position(low)
 
     async def to_entry(self, entry_id: int) -> None:
@@ -226,9 +225,7 @@ class Navigator:
         await self._relist(replace(self.listing, fold=not self.listing.fold))
 
     async def toggle_narrowing(self) -> None:
-        await self._relist(
-            replace(self.listing, narrowing=None if self.listing.narrowing else self._case().narrowing())
-        )
+        await self._relist(replace(self.listing, narrowing=None if self.listing.narrowing else self._case()))
 
     def _case(self) -> Case:
         if not self.case:
@@ -255,21 +252,26 @@ class Navigator:
 
     async def _seek(self, condition: Condition, forward: bool, what: str) -> None:
         events, key = self.listing.filtered.where(condition), self._departure(forward)
-        await self._arrive(await self._read(lambda db: pages.seek(db, events, key, forward=forward)), forward, what)
+        if not await self._jump_to_found(lambda db: pages.seek(db, events, key, forward=forward)):
+            raise NowhereError(f"No {_way(forward)} {what}.")
 
     async def _seek_listed(self, listed: Condition, forward: bool, what: str) -> None:
         events, key = self.listing.filtered, self._departure(forward)
-        found = await self._read(lambda db: pages.seek_listed(db, events, listed, key, forward=forward))
-        await self._arrive(found, forward, what)
-
-    async def _arrive(self, found: Key | None, forward: bool, what: str) -> None:
-        if not found:
+        if not await self._jump_to_found(lambda db: pages.seek_listed(db, events, listed, key, forward=forward)):
             raise NowhereError(f"No {_way(forward)} {what}.")
-        await self._jump(self.listing, found)
+
+    async def _jump_to_found(self, find: Callable[[Connection], Key | None]) -> bool:
+        with self._remembered():
+            return await self.cursor.seek(self.listing, find)
 
     async def _jump(self, listing: Listing, key: Key, *, reveal: bool = True) -> None:
+        with self._remembered():
+            await self.cursor.place(listing, key, reveal=reveal)
+
+    @contextmanager
+    def _remembered(self) -> Iterator[None]:
         left = (self.listing.events.axis.timed, self.cursor.key) if self.cursor.row else None
-        await self.cursor.place(listing, key, reveal=reveal)
+        yield
         if left and left[1] != self.cursor.key:
             self._history.append(left)
 

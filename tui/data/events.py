@@ -1,6 +1,6 @@
 """The events of one stretch of the axis, with the lane and the weight that the timeline gives each."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
 
@@ -71,6 +71,13 @@ class Events:
 
     def where(self, condition: Condition) -> "Events":
         return Events(self.axis, self.condition & condition)
+
+    def within(self, low: int, high: int) -> "Events":
+        """Those of a stretch, so that a search for more of them ends at its edges."""
+        axis = self.axis
+        low, high = max(low, axis.first), min(high, axis.last)
+        entries = axis.entries * (high - low + 1) // axis.span
+        return Events(replace(axis, first=low, last=high, entries=entries), self.condition)
 
     def between(self, db: Connection, low: int, high: int) -> str:
         """A subquery for those between two positions."""

@@ -6,20 +6,22 @@ from datetime import timedelta
 from ...incidents.history import recurrence
 from ...incidents.listing import fold_incidents, get_incident, in_scope
 from ...incidents.model import Incident
-from ...incidents.story import incident_events, tell_story
+from ...incidents.story import tell_story
 from ...reports.overview import Account
 from ...store.frames import Connection, fetch_value
 from ...store.scope import Scope
 from .axis import Key, position_of
-from .events import LANES_SQL, Condition
+from .events import LANES_SQL, Condition, Events
 from .pages import locate
-from .search import Filter
 
 FINDINGS = Condition("SELECT first AS ts, first_event AS id FROM stored.findings")
 
 _RECENT = timedelta(days=1)
 _SOON = timedelta(minutes=5)
+_LISTED_LINES = 1_000
 _CONTEXT_LINES = 2
+_RUNS_REACH = 10_000
+"""How many entries before and after an incident are searched for the lines of its runs."""
 _SCATTERED = 40
 """With more entries of other kinds than this between its lines, an incident cannot be read on one screen."""
 
@@ -30,7 +32,7 @@ class Case:
 
     account: Account
     events: list[int]
-    """Its lines; of a very long one, the first and the last."""
+    """Its lines; of a very long one, the first ones and the last."""
     timed: bool
     start: Key | None
     """The line to open it on. None where only state files show it."""
@@ -61,8 +63,8 @@ class Case:
             return position_of(incident.start), position_of(end)
         return min(self.events, default=0), max(self.events, default=0)
 
-    def narrowing(self) -> Filter:
-        """Its lines, the other lines of its runs, and a few on either side of each."""
+    def narrow(self, events: Events) -> Events:
+        """To its lines, the other lines of its runs, and a few on either side of each."""
         sql = f"""
             id IN (
                 SELECT event_id + shift FROM occurrences, range(-{_CONTEXT_LINES}, {_CONTEXT_LINES + 1}) near(shift)
@@ -72,7 +74,8 @@ class Case:
                 WHERE id IN (SELECT finding_id FROM stored.incident_findings WHERE incident_id = $incident)
             )
         """
-        return Filter(f"#{self.incident.id} and its context", Condition(sql, {"incident": self.incident.id}))
+        (low, high), margin = self.extent, events.axis.reach(_RUNS_REACH)
+        return events.within(low - margin, high + margin).where(Condition(sql, {"incident": self.incident.id}))
 
 
 def read_case(db: Connection, incident_id: int) -> Case | None:
@@ -86,8 +89,13 @@ def read_case(db: Connection, incident_id: int) -> Case | None:
         place = True, Key(position_of(incident.start), 0)
     timed, start = place or (True, None)
     lanes = fetch_value(db, f"SELECT {LANES_SQL} FROM events WHERE id = $id", {"id": first_event})
-    events = [line.event_id for line in incident_events(db, incident)]
-    return Case(Account(story, recurrence(db, incident)), events, timed, start, lanes or {})
+    events = fetch_value(
+        db,
+        f"SELECT min(DISTINCT event_id, {_LISTED_LINES}) || [max(event_id)] "
+        "FROM occurrences JOIN stored.incident_findings USING (finding_id) WHERE incident_id = $id HAVING count(*)",
+        {"id": incident_id},
+    )
+    return Case(Account(story, recurrence(db, incident)), events or [], timed, start, lanes or {})
 
 
 def worst_recent(db: Connection, scope: Scope) -> int | None:

@@ -11,7 +11,7 @@ from .events import LANES_SQL, Condition, Events, Weight
 _PAGE_EVENTS = (200, 5_000, 100_000)
 """A page is read again with the next of these while its events fold into too few rows."""
 _FEWEST_ROWS = 60
-_FIRST_REACH = 5_000
+_FIRST_REACH = 1_000
 _LONGEST_TEXT = 4_000
 # Two lines repeat each other if they differ only in these: stamps, durations and long ids. A status code counts.
 _INCIDENTAL = r"\d\d:\d\d:\d\d[.,\d]*|[\d.]+ ?m?s\b|Ms=[\d.]+|\b[0-9a-f]{8}[0-9a-f…-]*"
@@ -67,7 +67,9 @@ def read_page(db: Connection, events: Events, key: Key, *, forward: bool, fold: 
     for limit in _PAGE_EVENTS:
         rows: list[Row] = []
         for low, high in _stretches(events, key, forward, _FIRST_REACH + 2 * limit):
-            low, high = (key.position, high) if forward else (low, key.position)
+            low, high = (
+                (max(key.position, events.axis.first), high) if forward else (low, min(key.position, events.axis.last))
+            )
             rows = _fold(db, events, _nearest(db, events, key, forward, low, high, limit), fold)
             if sum(row.count for row in rows) == limit:
                 break
@@ -131,7 +133,8 @@ def locate(db: Connection, entry_id: int) -> tuple[bool, Key] | None:
 def _stretches(events: Events, key: Key, forward: bool, entries: int) -> Iterator[tuple[int, int]]:
     """Ever longer stretches from a key to one end of the axis."""
     axis = events.axis
-    reach, edge = axis.reach(entries), key.position
+    reach = axis.reach(entries)
+    edge = max(key.position, axis.first) if forward else min(key.position, axis.last)
     while axis.last >= edge if forward else axis.first <= edge:
         low, high = (edge, min(edge + reach, axis.last)) if forward else (max(edge - reach, axis.first), edge)
         yield low, high

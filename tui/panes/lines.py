@@ -124,7 +124,9 @@ class Lines(Movable):
         if row and row.ts:
             title.append(f"  {times.day(row.ts, self._source.zone)}", look.MUTED)
         if listing and listing.narrowing:
-            title.append(f"  {listing.narrowing.label}", look.ACCENT).append(" (a: all)", look.MUTED)
+            title.append(f"  #{listing.narrowing.incident.id} and its context", look.ACCENT).append(
+                " (a: all)", look.MUTED
+            )
         for each in listing.filters if listing else ():
             title.append(f"  {printable(each.label)}", look.WARNING)
         if listing and not listing.fold:

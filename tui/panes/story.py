@@ -86,7 +86,7 @@ class StoryPane(TextPane):
                 lines.append(self._beat(beat, step, None if step is lead else lead.first, width))
 
         add(narration.chain(story), story.steps, [])
-        lines += _paragraph("Hit", narrator.hit(story), width)
+        lines += _paragraph("Hit", narrator.hit(story, fold=None), width)
         lines += _paragraph("Do", lead.resolution, width)
         add(narration.nearby(story), story.nearby, [line.event_id for line in story.meanwhile])
         for label, text in (
