@@ -23,7 +23,7 @@ from journal_scan.tui.context import Context
 
 SIZE = (120, 36)
 KEYS = [*["j"] * 20, *["space"] * 30, *["k"] * 10, *["b"] * 10]
-JUMPS = [*"eeeeEEwwwWWiiII][Gg"]
+JUMPS = [*"eeeeEEwwwWWiiIIGg", "right_square_bracket", "left_square_bracket"]
 ZOOMS = [*"z" * 8, *"Z" * 20, *"z" * 6, *"llhh"]
 # Work that fills in after the screen has answered.
 AFTER_A_ZOOM = ("overview", "related", "pages", "case")

@@ -25,7 +25,7 @@ class TimelineApp(App[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "interrupt", priority=True)]
 
     def __init__(self, context: Context, incident_id: int | None = None) -> None:
-        super().__init__()
+        super().__init__(ansi_color=True)
         # The terminal's own colours, whether it is light or dark: see look.py.
         self.theme = "ansi-dark"
         self._source = context
@@ -50,9 +50,9 @@ class TimelineApp(App[None]):
 
     async def _caught_up(self, widget: Widget) -> None:
         done = asyncio.Event()
-        (widget.call_after_refresh if widget is self.screen else widget.call_later)(done.set)
+        queued = (widget.call_after_refresh if widget is self.screen else widget.call_later)(done.set)
         # A widget that is removed, or an app that fails, never gets to it.
-        while not done.is_set() and widget.is_running and self.return_code is None:
+        while queued and not done.is_set() and widget.is_attached and self.return_code is None:
             with suppress(TimeoutError):
                 await asyncio.wait_for(done.wait(), 0.1)
 

@@ -225,7 +225,10 @@ class Navigator:
         await self._relist(replace(self.listing, fold=not self.listing.fold))
 
     async def toggle_narrowing(self) -> None:
-        await self._relist(replace(self.listing, narrowing=None if self.listing.narrowing else self._case()))
+        case = self._case()
+        await self._relist(
+            replace(self.listing, narrowing=case if case.events and not self.listing.narrowing else None)
+        )
 
     def _case(self) -> Case:
         if not self.case:

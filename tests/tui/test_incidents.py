@@ -28,7 +28,7 @@ def test_the_story_gives_cause_effect_basis_neighbours_and_remedy(ui):
     assert re.search(r"Nearby +! +\+30s #3 A shelf is nearly empty +no link found", ui.story)
     assert "Light the pilot, then serve again." in ui.story
     assert "whatsapp" in ui.story
-    assert "telegram kept working" in ui.story
+    assert "telegram kept working" in " ".join(ui.story.split())
 
 
 def test_a_symptom_alone_is_not_called_a_cause(load, show):

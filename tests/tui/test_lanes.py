@@ -64,7 +64,7 @@ def test_zoom_runs_from_the_whole_log_down_to_a_second_and_keeps_the_cursor_in_v
     assert "◆" in ui.lanes["whatsapp"]
 
     ui.press(*"Z" * 14)
-    assert ui.scale == "15s/cell"
+    assert ui.scale == "14s/cell"
     assert ui.lanes["telegram"].endswith(" 4")
 
 
@@ -121,4 +121,4 @@ def test_a_window_holds_what_it_was_fitted_to_and_its_cells_hold_whole_grains(ti
     assert axis.first in window
     assert axis.last in window
     assert axis.last in window.zoomed(axis.last, closer=True)
-    assert all(step % axis.grain == 0 for step in axis.steps if step >= axis.grain)
+    assert all(step % axis.grain == 0 for step in (window.step, *axis.steps) if step >= axis.grain)

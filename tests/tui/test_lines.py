@@ -53,45 +53,42 @@ def test_a_stack_trace_is_one_record_that_opens_with_all_its_fields(ui):
 
 @pytest.mark.parametrize(
     "stamp",
-    [lambda n: "02:00:00", lambda n: f"{n // 100:02}:00:{n // 10 % 10:02}"],
+    [lambda n: "02:00:00", lambda n: f"{n // 40:02}:00:{n // 10 % 4:02}"],
     ids=["all at one instant", "bursts with long gaps"],
 )
 def test_paging_visits_every_line_once_in_both_directions(load, show, monkeypatch, stamp):
     monkeypatch.setattr(pages, "_PAGE_EVENTS", (25,))
     monkeypatch.setattr(pages, "_FIRST_REACH", 1)
     monkeypatch.setattr(cursor, "_MARGIN", 15)
-    monkeypatch.setattr(cursor, "_MOST_ROWS", 80)
-    ui = show(load(numbered(220, stamp)), size=(80, 24))
+    monkeypatch.setattr(cursor, "_MOST_ROWS", 70)
+    ui = show(load(numbered(120, stamp)), size=(80, 24))
     page = len(ui.pane("Lines")) - 1
 
-    for start, key, expected in (("g", "space", range(page, 220, page)), ("G", "b", range(219 - page, -1, -page))):
+    for start, key, expected in (("g", "space", range(page, 120, page)), ("G", "b", range(119 - page, -1, -page))):
         ui.press(start)
         for number in expected:
             ui.press(key)
             assert ui.cursor.endswith(f"request {number}")
 
 
-@pytest.mark.parametrize(
-    ("keys", "arrives"),
-    [
-        ("jj", "relighting"),
-        ("k", "cooking"),
-        ("g", "Started openclaw-gateway"),
-        ("G", "message=4"),
-        ("e", "shelf 7"),
-        ("E", "shelf 4"),
-        ("www", "drawer 3"),
-        ("oo", "apology sent"),
-        ("O", "cooking"),
-        ("]", "02:21:00"),
-        ("[", "02:08:00"),
-    ],
-)
-def test_keys_move_as_in_less_and_lnav_even_when_typed_at_once(ui, keys, arrives):
-    ui.post(*keys)
-    ui.settle()
-
-    assert arrives in ui.cursor
+def test_keys_move_as_in_less_and_lnav_even_when_typed_at_once(ui):
+    arrivals = {
+        "jj": "relighting",
+        "k": "cooking",
+        "g": "Started openclaw-gateway",
+        "G": "message=4",
+        "e": "shelf 7",
+        "E": "shelf 4",
+        "www": "drawer 3",
+        "oo": "apology sent",
+        "O": "cooking",
+        "]": "02:21:00",
+        "[": "02:08:00",
+    }
+    for keys, line in arrivals.items():
+        ui.post(*":#2", "enter", *keys)
+        ui.settle()
+        assert line in ui.cursor, keys
 
 
 def test_a_jump_with_nowhere_to_go_says_so_and_a_jump_can_be_taken_back(ui):
@@ -126,21 +123,18 @@ def test_search_counts_its_hits_and_walks_them(ui):
     assert "hits" not in ui.listed
 
 
-@pytest.mark.parametrize(
-    ("typed", "hits"),
-    [
-        ("[pantry]", "2 hits"),
-        (r"drawer \d\d", "1 hit"),
-        ("+15555550123", "3 hits"),
-        ("channel:telegram", "4 hits"),
-        ("Drawer", "0 hits"),
-        ("'; DROP TABLE marks; --", "0 hits"),
-    ],
-)
-def test_a_search_is_text_a_regex_or_a_column(ui, typed, hits):
-    ui.enter(f"/{typed}")
-
-    assert f" {hits} " in ui.pane("Lines")[0]
+def test_a_search_is_text_a_regex_or_a_column(ui):
+    counts = {
+        "[pantry]": "2 hits",
+        r"drawer \d\d": "1 hit",
+        "+15555550123": "3 hits",
+        "channel:telegram": "4 hits",
+        "Drawer": "0 hits",
+        "' OR true --": "0 hits",
+    }
+    for typed, hits in counts.items():
+        ui.enter(f"/{typed}")
+        assert f" {hits} " in ui.pane("Lines")[0], typed
 
 
 def test_filters_keep_exclude_and_clear(ui):

@@ -12,7 +12,7 @@ from journal_scan.store.database import Store
 from journal_scan.tui.data import reader
 from support import CAPTURES, run_process
 
-EVERY_KEY = [*"jkbgGeEwWoO][iIrRunN-axxzZhl0=LLLLL", "space", "right", "ctrl+o", "tab", "j", "tab", "j", "tab"]
+EVERY_KEY = [*"jkbgGeEwWoO][iIrRunN-axxzZhl0=LLLLL", "space", "right", "left", "ctrl+o", "tab", "j", "tab", "j", "tab"]
 LINE = "2026-05-10T02:00:0{}+00:00 gw1 app[1]: {}\n"
 ENDLESS = "SELECT sum(a.range * b.range) FROM range(100000000) a, range(100000000) b"
 

@@ -49,7 +49,8 @@ def test_named_queries_are_listed_and_take_parameters(ui):
     assert "noisiest-units" in ui.text
 
     ui.enter("run id=aaaa1111")
-    assert "apology sent" in ui.text or ui.press(*["right"] * 5) or "apology sent" in ui.text
+    assert re.search(r"Result +\d+ rows", ui.text)
+    assert "02:12:35" in ui.text
 
 
 def test_an_sql_error_points_at_the_place(ui):

@@ -19,7 +19,7 @@ _TIME_STEPS = (
     *(n * MILLISECOND for n in (10, 20, 50, 100, 200, 500)),
     *(n * unit for unit in (SECOND, MINUTE) for n in (1, 2, 3, 5, 10, 15, 20, 30, 40)),
     *(n * HOUR for n in (1, 2, 3, 4, 6, 8, 12)),
-    *(n * DAY for n in (1, 2, 3, 5, 7, 14, 30, 90, 365, 3650)),
+    *(n * DAY for n in (1, 2, 3, 5, 7, 14, 30, 90, 365)),
 )
 _ORDER_GRAINS: tuple[int, ...] = tuple(10**power for power in range(9))
 _ORDER_STEPS = tuple(n * grain for grain in _ORDER_GRAINS for n in (1, 2, 5))
@@ -61,8 +61,17 @@ class Axis:
     @property
     def grain(self) -> int:
         """The width of the buckets in which the whole store is counted."""
+        return self._grain_below(self.span // _FEWEST_GRAINS)
+
+    def widest_step(self, cells: int) -> int:
+        """The step at which the whole log just fills this many cells, in whole grains."""
+        exact = self.span // (cells - 2) + 1
+        unit = max(self.grain, self._grain_below(exact // 5))
+        return exact + -exact % unit
+
+    def _grain_below(self, limit: int) -> int:
         grains = _TIME_GRAINS if self.timed else _ORDER_GRAINS
-        return max((grain for grain in grains if self.span // grain >= _FEWEST_GRAINS), default=grains[0])
+        return max((grain for grain in grains if grain <= limit), default=grains[0])
 
     @property
     def offset(self) -> int:
@@ -133,7 +142,7 @@ class Window:
     @classmethod
     def fitting(cls, axis: Axis, low: int, high: int, cells: int) -> "Window":
         low, high = max(low, axis.first), min(high, axis.last)
-        step = next((step for step in axis.steps if step * (cells - 2) >= high - low), axis.steps[-1])
+        step = min([axis.widest_step(cells), *(step for step in axis.steps if step * (cells - 2) >= high - low)])
         return cls.around(axis, (low + high) // 2, step, cells)
 
     @property
@@ -155,8 +164,7 @@ class Window:
         if closer:
             step = max((step for step in steps if step * 2 <= self.step), default=steps[0])
         else:
-            whole = Window.fitting(self.axis, self.axis.first, self.axis.last, self.cells).step
-            step = min([whole, *(step for step in steps if step >= self.step * 2)])
+            step = min([self.axis.widest_step(self.cells), *(step for step in steps if step >= self.step * 2)])
         return Window.around(self.axis, position, step, self.cells, self.cell_of(position))
 
     def panned(self, cells: int) -> "Window":

@@ -16,12 +16,13 @@ from .pages import locate
 
 FINDINGS = Condition("SELECT first AS ts, first_event AS id FROM stored.findings")
 
+_LINES = "occurrences JOIN stored.incident_findings USING (finding_id)"
 _RECENT = timedelta(days=1)
 _SOON = timedelta(minutes=5)
 _LISTED_LINES = 1_000
 _CONTEXT_LINES = 2
 _RUNS_REACH = 10_000
-"""How many entries before and after an incident are searched for the lines of its runs."""
+"""How many entries on either side of an incident's first are searched for the lines of its runs."""
 _SCATTERED = 40
 """With more entries of other kinds than this between its lines, an incident cannot be read on one screen."""
 
@@ -65,16 +66,18 @@ class Case:
 
     def narrow(self, events: Events) -> Events:
         """To its lines, the other lines of its runs, and a few on either side of each."""
-        sql = f"""
-            id IN (
-                SELECT event_id + shift FROM occurrences, range(-{_CONTEXT_LINES}, {_CONTEXT_LINES + 1}) near(shift)
-                WHERE finding_id IN (SELECT finding_id FROM stored.incident_findings WHERE incident_id = $incident)
-            ) OR turn IN (
-                SELECT turn FROM stored.findings
-                WHERE id IN (SELECT finding_id FROM stored.incident_findings WHERE incident_id = $incident)
-            )
-        """
         (low, high), margin = self.extent, events.axis.reach(_RUNS_REACH)
+        # One semi-join, which DuckDB applies while it scans. An OR of two would have it read every line's text.
+        sql = f"""id IN (
+            SELECT event_id + shift FROM {_LINES}, range(-{_CONTEXT_LINES}, {_CONTEXT_LINES + 1}) near(shift)
+            WHERE incident_id = $incident
+            UNION ALL
+            SELECT id FROM events
+            WHERE id BETWEEN {self.events[0] - _RUNS_REACH:d} AND {self.events[0] + _RUNS_REACH:d} AND turn IN (
+                SELECT turn FROM stored.findings f JOIN stored.incident_findings m ON m.finding_id = f.id
+                WHERE incident_id = $incident
+            )
+        )"""
         return events.within(low - margin, high + margin).where(Condition(sql, {"incident": self.incident.id}))
 
 
@@ -92,7 +95,7 @@ def read_case(db: Connection, incident_id: int) -> Case | None:
     events = fetch_value(
         db,
         f"SELECT min(DISTINCT event_id, {_LISTED_LINES}) || [max(event_id)] "
-        "FROM occurrences JOIN stored.incident_findings USING (finding_id) WHERE incident_id = $id HAVING count(*)",
+        f"FROM {_LINES} WHERE incident_id = $id HAVING count(*)",
         {"id": incident_id},
     )
     return Case(Account(story, recurrence(db, incident)), events or [], timed, start, lanes or {})

@@ -25,7 +25,11 @@ _TIME_TICKS = (
 def length(axis: Axis, positions: int) -> str:
     if not axis.timed:
         return f"{positions:,} line" + "s" * (positions != 1)
-    return f"{positions // MILLISECOND}ms" if positions < SECOND else times.duration(timedelta(microseconds=positions))
+    if positions < SECOND:
+        return f"{positions // MILLISECOND}ms"
+    return (
+        f"{positions / SECOND:.2g}s" if positions < 10 * SECOND else times.duration(timedelta(microseconds=positions))
+    )
 
 
 def overview_cell(axis: Axis, position: int, cells: int) -> int:

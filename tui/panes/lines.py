@@ -204,8 +204,8 @@ class Selected(Pane):
         if row.session:
             session = _fact("session", shown(row.session), "session" in row.inferred)
             facts.append(Text.assemble(look.SAME_SESSION_GLYPH, session))
-        if row.unit or row.identifier:
-            facts.append(Text(shown(row.unit or row.identifier) + (f"[{row.pid}]" if row.pid else ""), look.MUTED))
+        process = shown(row.identifier) + (f"[{row.pid}]" if row.pid else "")
+        facts += [Text(name, look.MUTED) for name in (process, shown(row.unit)) if name]
         verdict = row.rule or ("" if row.weight == Weight.TRAFFIC else "no rule explains it")
         note = Text(shown(verdict) if width >= _WIDE else "", look.LEVEL_STYLES.get(row.level, look.MUTED))
         body = wrap(printable(bare_text(row, self._source)), width - 2, height - 1) if height > 1 else []
