@@ -31,7 +31,8 @@ class _ScanByDefault(TyperGroup):
         if not completing_a_command and not (args and (args[0] in self.commands or args[0] in _OWN_OPTIONS)):
             self._refuse_a_misspelt_command(ctx, args)
             args = ["scan", *args]
-        return super().parse_args(ctx, args)
+        # SQL that opens with a comment is no option.
+        return super().parse_args(ctx, [f" {word}" if word.startswith("-- ") else word for word in args])
 
     def _refuse_a_misspelt_command(self, ctx: Any, args: list[str]) -> None:
         if args and args[0].isalpha() and not (ctx.resilient_parsing or os.path.lexists(args[0])):
@@ -43,6 +44,14 @@ class _ScanByDefault(TyperGroup):
             return super().invoke(ctx)
         except JournalScanError as error:
             _fail(str(error))
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # What DuckDB makes of Ctrl-C.
+                raise KeyboardInterrupt from None
+            raise
+
+    def shell_complete(self, ctx: Any, incomplete: str) -> list[Any]:
+        of_scan = self.commands["scan"].shell_complete(ctx, incomplete) if incomplete.startswith("-") else []
+        return list({item.value: item for item in (*super().shell_complete(ctx, incomplete), *of_scan)}.values())
 
 
 app = typer.Typer(

@@ -102,7 +102,11 @@ def count_restarts(members: pl.DataFrame, marks: pl.DataFrame) -> pl.LazyFrame:
     return (
         spans.filter(gaps >= 0)
         .select(
-            "group", restarts=gaps + 1, restart_period=pl.when(gaps > 0).then((last("ts") - pl.col("first_ts")) / gaps)
+            "group",
+            restarts=gaps + 1,
+            restart_period=pl.when(gaps > 0).then(
+                (last("ts") - pl.col("first_ts")).dt.total_seconds(fractional=True) / gaps
+            ),
         )
         .sort("restarts", "restart_period")
         .unique("group", keep="last")

@@ -127,7 +127,7 @@ def _summarise(members: pl.DataFrame, links: pl.DataFrame, marks: pl.DataFrame) 
             severity=pl.lit(pl.Series(SEVERITIES)).gather(pl.col("severity")),
             status=status.otherwise(pl.lit("unknown")),
             recovered_at=recovered_at,
-            length=pl.max_horizontal("end", lasted_until) - pl.col("start"),
+            length=(pl.max_horizontal("end", lasted_until) - pl.col("start")).dt.total_seconds(fractional=True),
         )
         .drop("at", "never_root", "decides", "lasting", "still_broken", "undecided")
         .collect(engine="in-memory")

@@ -7,9 +7,8 @@ from ..store.frames import Connection, fetch_rows
 from ..store.scope import SEVERITIES, Scope
 from .model import Fold, Incident, Totals
 
-_COLUMNS = ", ".join(
-    "len(findings) AS size" if field.name == "size" else f'"{field.name}"' for field in fields(Incident)
-)
+_DERIVED = {"size": "len(findings)", "length": "to_seconds(length)", "restart_period": "to_seconds(restart_period)"}
+_COLUMNS = ", ".join(f'{_DERIVED.get(field.name, "")} "{field.name}"' for field in fields(Incident))
 # Within one severity: what is current, then what had effects, then what hit someone, then what is still broken.
 _BADNESS = f"""(
     list_position({list(SEVERITIES)}, severity),

@@ -62,7 +62,7 @@ class StoreReader:
     def sql(self, query: str, /, **parameters: object) -> pl.DataFrame:
         """The rows of a reading query, in which `$name` stands for the keyword argument `name`."""
         with self._result(query, parameters) as result:
-            return pl.DataFrame(result)
+            return result.pl()
 
     def arrow(self, query: str, /, **parameters: object) -> "pa.Table":
         """The same rows as an Arrow table."""

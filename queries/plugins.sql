@@ -7,7 +7,8 @@ SELECT
     (
         SELECT coalesce(list_sort(list_distinct(list(f.fields['plugin']))), [])
         FROM findings f JOIN events first_line ON first_line.id = f.first_event
-        WHERE first_line.pid IS NOT DISTINCT FROM e.pid
+        WHERE starts_with(f.rule, 'plugin-')
+          AND first_line.pid IS NOT DISTINCT FROM e.pid
           AND first_line.host IS NOT DISTINCT FROM e.host
           AND first_line.boot_id IS NOT DISTINCT FROM e.boot_id
     ) AS failed

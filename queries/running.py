@@ -8,7 +8,7 @@ from datetime import datetime, tzinfo
 import duckdb
 
 from ..errors import QueryError
-from ..store.frames import Connection, Parameters, fetch_value, sql_literal
+from ..store.frames import Connection, Parameters, fetch_value, sql_literal, sql_name
 from ..store.scope import Reading
 
 Relation = duckdb.DuckDBPyRelation
@@ -62,8 +62,7 @@ def narrow_to(db: Connection, reading: Reading) -> None:
     (events, values), (findings, _) = scope.events("t"), scope.findings("t")
     if not values:
         return
-    store = db.execute("SELECT current_database()").fetchall()[0][0].replace('"', '""')
-    whole = f'"{store}".main'
+    whole = sql_name(fetch_value(db, "SELECT current_database()")) + ".main"
     in_scope = {
         "events": events,
         "entries": f"t.event_id IN (SELECT id FROM {whole}.events t WHERE {events})" if scope.units else events,

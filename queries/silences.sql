@@ -5,7 +5,7 @@ WITH active AS (
 ), gaps AS (
     SELECT host, lag(last) OVER (PARTITION BY host ORDER BY first) AS start, first AS "end" FROM active
 )
-SELECT start, "end", host, 'silence' AS kind, NULL AS unit, round(epoch("end" - start)) AS seconds, NULL::BIGINT AS dropped
+SELECT start, "end", host, 'silence' AS kind, NULL AS unit, epoch("end" - start)::BIGINT AS seconds, NULL::BIGINT AS dropped
 FROM gaps
 WHERE epoch("end" - start) >= $minutes::DOUBLE * 60
 UNION ALL

@@ -35,7 +35,7 @@ def untold_changes(db: Connection, watcher: str, scope: Scope) -> list[Change]:
     condition, parameters = scope.findings("f")
     withdrawn = fetch_rows(
         db,
-        "FROM stored.told WHERE watcher = $watcher AND key NOT IN (SELECT key FROM findings) ORDER BY id",
+        "FROM stored.told WHERE watcher = $watcher AND key NOT IN (SELECT key FROM stored.findings) ORDER BY id",
         {"watcher": watcher},
     )
     changed = fetch_rows(
@@ -45,7 +45,7 @@ def untold_changes(db: Connection, watcher: str, scope: Scope) -> list[Change]:
             SELECT f.key, f.id, f.rule, f.title, f.last, f.first, f.first_event,
                 md5(json_array(f.severity, f.confidence, f.count, f.title, f.channel)) AS gist,
                 md5(json_array(f, (SELECT count(*) FROM occurrences o WHERE o.finding_id = f.id))) AS digest
-            FROM findings f WHERE {condition}
+            FROM (SELECT * EXCLUDE (evidence) FROM findings) f WHERE {condition}
         )
         SELECT s.* EXCLUDE (first, first_event), t.key IS NULL AS new, coalesce(t.gist = s.gist, false) AS minor
         FROM standing s LEFT JOIN stored.told t ON t.key = s.key AND t.watcher = $watcher

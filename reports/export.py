@@ -10,8 +10,8 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from ..errors import JournalScanError
-from ..store.frames import Connection
-from .rows import redacted_batch
+from ..store.frames import Connection, fetch_value
+from .rows import parquet_batches
 
 if TYPE_CHECKING:
     from .redaction import Redactor
@@ -22,7 +22,7 @@ _ROWS_PER_GROUP = 131_072
 _SOURCES = {
     "entries": ("entries", "ts"),
     "events": ("events", "ts"),
-    "occurrences": ("(SELECT o.*, f.host FROM occurrences o JOIN findings f ON f.id = o.finding_id)", "ts"),
+    "occurrences": ("(SELECT o.*, f.host FROM occurrences o JOIN stored.findings f ON f.id = o.finding_id)", "ts"),
     "findings": ("findings", "first"),
     "incidents": ("incidents", "start"),
     "marks": ("marks", "ts"),
@@ -51,15 +51,17 @@ def export_tables(db: Connection, folder: Path, redactor: "Redactor | None") -> 
 
 def _export(db: Connection, table: str, folder: Path, redactor: "Redactor | None") -> int:
     source, time = _SOURCES[table]
-    query = f"SELECT *, strftime(timezone('UTC', {time}), '%Y-%m-%d') AS day FROM {source}"
-    reader = db.sql(query).to_arrow_reader(_ROWS_PER_BATCH)
+    query = f"SELECT *, coalesce(strftime(timezone('UTC', {time}), '%Y-%m-%d'), 'unknown') AS day FROM {source}"
+    # Readers cannot tell the type of a partition key that is always null.
+    has_hosts = fetch_value(db, f"SELECT count(host) > 0 FROM {source}")
+    reader = parquet_batches(db.sql(query), _ROWS_PER_BATCH, redactor)
     rows = 0
 
     def batches() -> Iterator[pa.RecordBatch]:
         nonlocal rows
         for batch in reader:
             rows += batch.num_rows
-            yield redacted_batch(batch, redactor)
+            yield batch
 
     if folder.exists():
         shutil.rmtree(folder)
@@ -70,7 +72,7 @@ def _export(db: Connection, table: str, folder: Path, redactor: "Redactor | None
         schema=reader.schema,
         format="parquet",
         file_options=ds.ParquetFileFormat().make_write_options(compression="zstd"),
-        partitioning=["host", "day"],
+        partitioning=["host", "day"] if has_hosts else ["day"],
         partitioning_flavor="hive",
         max_partitions=_ROWS_PER_BATCH,
         max_open_files=64,

@@ -14,7 +14,7 @@ ISO_TIME = "'%Y-%m-%dT%H:%M:%S.%fZ'"
 # It stays UTF-8, since one icon would make a Python string take four bytes for every letter.
 # Of a long run of evidence, the first lines and the last one are kept.
 _FINDINGS = f"""
-WITH chosen AS (SELECT * FROM findings f WHERE id IN (SELECT unnest($ids::JSON::BIGINT[]))),
+WITH chosen AS (SELECT * EXCLUDE (evidence) FROM findings f WHERE id IN (SELECT unnest($ids::JSON::BIGINT[]))),
 numbered AS (
     SELECT finding_id, event_id, count(*) OVER (PARTITION BY finding_id) AS lines,
         row_number() OVER (PARTITION BY finding_id ORDER BY ts, event_id) AS position

@@ -10,12 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from ..store.frames import sql_name
 from .findings import ISO_TIME
 from .safe import json_text, printable
 from .terminal import Painter, clip, pad, width
 from .words import counted
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from .redaction import Redactor
 
 Relation = duckdb.DuckDBPyRelation
@@ -103,24 +106,37 @@ def parquet_pieces(result: Relation, redactor: "Redactor | None") -> Iterator[by
     import pyarrow.parquet as pq
 
     sink = _Drained()
-    batches = result.to_arrow_reader(_ROWS_PER_GROUP)
+    batches = parquet_batches(result, _ROWS_PER_GROUP, redactor)
     with pq.ParquetWriter(sink, batches.schema, compression="zstd") as writer:
         for batch in batches:
-            writer.write_batch(redacted_batch(batch, redactor))
+            writer.write_batch(batch)
             yield sink.drain()
     yield sink.drain()
 
 
-def redacted_batch(batch: Any, redactor: "Redactor | None") -> Any:
-    """An Arrow batch with every string masked."""
+def parquet_batches(result: Relation, rows: int, redactor: "Redactor | None") -> "pa.RecordBatchReader":
+    """The result in types that Parquet has: an interval becomes its seconds."""
+    import pyarrow as pa
+
+    columns = (
+        f"{'epoch' if str(kind) == 'INTERVAL' else ''}(#{n}) AS {sql_name(name)}"
+        for n, (name, kind) in enumerate(zip(_distinct(result.columns), result.types, strict=True), 1)
+    )
+    reader = result.project(", ".join(columns)).to_arrow_reader(rows)
     if not redactor:
-        return batch
-    return type(batch).from_pylist(redactor.value(batch.to_pylist(maps_as_pydicts="lossy")), batch.schema)
+        return reader
+    masked = (redactor.value(batch.to_pylist(maps_as_pydicts="lossy")) for batch in reader)
+    return pa.RecordBatchReader.from_batches(
+        reader.schema, (pa.RecordBatch.from_pylist(records, reader.schema) for records in masked)
+    )
 
 
 class _Drained(io.RawIOBase):
     def __init__(self) -> None:
         self._written: list[bytes] = []
+
+    def writable(self) -> bool:
+        return True
 
     def write(self, data: Any) -> int:
         self._written.append(bytes(data))

@@ -62,8 +62,11 @@ class Store:
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A connection for this thread. Keep it briefly: on a lasting store it keeps writers out."""
-        with self._opened(writable=False) as db:
-            yield db
+        try:
+            with self._opened(writable=False) as db:
+                yield db
+        except duckdb.IOException as error:
+            raise StoreError(f"Cannot read {self._name}: {_reason(error)}.") from None
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
@@ -76,10 +79,6 @@ class Store:
         except _STORAGE_FAILURES as error:
             kept = " What was committed is safe, and the next run completes it." if self.path else ""
             raise StoreWriteError(f"Cannot write to {self._name}: {_reason(error)}.{kept}") from None
-        except duckdb.OutOfMemoryException as error:
-            raise StoreError(
-                f"Out of memory or temporary space: {_reason(error)}. See JOURNAL_SCAN_MEMORY and TMPDIR."
-            ) from None
 
     def advancing(self) -> AbstractContextManager[None]:
         """Be the only writer for a run of transactions."""
@@ -166,6 +165,9 @@ class Store:
             self._users += 1
         try:
             yield db
+        except duckdb.OutOfMemoryException as error:
+            advice = "Raise JOURNAL_SCAN_MEMORY, or point TMPDIR at more space"
+            raise StoreError(f"Out of memory: {_reason(error)}. {advice}.") from None
         finally:
             db.close()
             with self._turn:

@@ -73,3 +73,7 @@ def write_meta(db: Connection, key: str, value: Any) -> None:
 def sql_literal(text: str) -> str:
     """A string for a statement that takes no parameters, such as CREATE VIEW."""
     return "'" + text.replace("'", "''") + "'"
+
+
+def sql_name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

@@ -91,6 +91,7 @@ SELECT
     f.run_id,  -- The turn's id, where the lines tell.
     f.inferred,  -- Which of run_id, session and channel rest on nearness alone.
     f.fields,  -- What the rule captured.
+    coalesce(e.evidence, []) AS evidence,  -- Its lines, in order.
     f.title,  -- What failed, in one line.
     a.cause,  -- Why this usually happens.
     a.symptom,  -- What a user sees.
@@ -104,4 +105,12 @@ SELECT
     f.first_event,  -- The id of its first event. NULL where only state files show it.
     f.last_event  -- The id of its last event.
 FROM stored.findings f
-LEFT JOIN stored.advice a ON a.rule = f.rule AND a.variant IS NOT DISTINCT FROM f.variant;
+LEFT JOIN stored.advice a ON a.rule = f.rule AND a.variant IS NOT DISTINCT FROM f.variant
+LEFT JOIN (
+    SELECT o.finding_id, list({
+        ts: l.ts, message: coalesce(l.text, substr(l.message, l.text_start + 1), ''), source: s.name, line: l.line,
+        event_id: l.id
+    } ORDER BY l.ts, l.id) AS evidence
+    FROM occurrences o JOIN stored.lines l ON l.id = o.event_id JOIN stored.sources s ON s.id = l.source_id
+    GROUP BY o.finding_id
+) e ON e.finding_id = f.id;

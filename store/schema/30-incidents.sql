@@ -17,12 +17,12 @@ CREATE TABLE incidents (
     "end" TIMESTAMPTZ,  -- The time of its last line.
     status VARCHAR NOT NULL,  -- open, recovered or unknown.
     recovered_at TIMESTAMPTZ,  -- When the log showed the recovery.
-    length INTERVAL,  -- From its start to its last line, or to the recovery that ended it.
+    length DOUBLE,  -- Seconds from its start to its last line, or to the recovery that ended it.
     lead BIGINT,  -- Its first finding: the root, or the first symptom where the root is unknown.
     last_finding BIGINT,  -- Its last effect.
     occurrences BIGINT,  -- How often its first finding's failure struck: once for each turn of a crash loop.
     restarts BIGINT,  -- How often its unit was restarted because of it.
-    restart_period INTERVAL  -- The mean time between those restarts.
+    restart_period DOUBLE  -- The mean number of seconds between those restarts.
 );
 
 -- A finding's place in its incident.

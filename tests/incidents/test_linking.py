@@ -1,7 +1,6 @@
 """Which findings make one incident, and why."""
 
 import random
-from datetime import timedelta
 
 import pytest
 
@@ -163,11 +162,7 @@ def test_every_repeat_of_the_cause_of_a_loop_is_one_incident_with_its_count_and_
     incident, later = bench.link()
 
     assert (incident["root"], incident["findings"]) == (errors[0], [*errors, looping])
-    assert (incident["occurrences"], incident["restarts"], incident["restart_period"]) == (
-        51,
-        50,
-        timedelta(seconds=10),
-    )
+    assert (incident["occurrences"], incident["restarts"], incident["restart_period"]) == (51, 50, 10)
     assert later["findings"] == [much_later]
 
 
@@ -197,7 +192,7 @@ def test_a_lasting_fault_is_open_until_a_mark_after_its_last_line_mends_it(bench
     bench.mark("connected", 7200, channel="slack")
     [incident] = bench.link()
 
-    assert (incident["status"], incident["length"]) == ("recovered", timedelta(hours=2))
+    assert (incident["status"], incident["length"]) == ("recovered", 7200)
 
 
 def test_a_passing_failure_is_unknown_until_a_success_and_no_longer_for_a_late_one(bench):
@@ -208,7 +203,7 @@ def test_a_passing_failure_is_unknown_until_a_success_and_no_longer_for_a_late_o
     bench.mark("turn-succeeded", 7200, session="s")
     [incident] = bench.link()
 
-    assert (incident["status"], incident["length"]) == ("recovered", timedelta(seconds=3))
+    assert (incident["status"], incident["length"]) == ("recovered", 3)
 
 
 def test_a_list_of_plugins_mends_only_those_on_it(bench):

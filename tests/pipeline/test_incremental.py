@@ -188,9 +188,9 @@ def test_a_paste_with_no_stamps_is_stored_once(tmp_path):
 
 
 def test_the_journal_in_three_forms_is_one_journal(tmp_path):
-    expected = whole(tmp_path, MIXED / "journal.json")
+    expected = whole(tmp_path, MIXED / "system.journal.zst")
 
-    for form in ("system.journal.zst", "journal.export", "journal.json"):
+    for form in ("journal.json", "journal.export", "system.journal.zst"):
         ingest(tmp_path / "forms.duckdb", MIXED / form)
 
     assert dump(tmp_path / "forms.duckdb") == expected
