@@ -1,15 +1,16 @@
 """Pages of lines and single lines, found by key, so that the cost does not grow with the store."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from ...store.frames import Connection, fetch_rows
-from .axis import Key
+from .axis import Axis, Key
 from .events import LANES_SQL, Condition, Events, Weight
 
 _PAGE_EVENTS = (200, 5_000, 100_000)
-"""A page is read again with the next of these while its events fold into too few rows."""
+"""A page grows to the next of these while its events fold into too few rows."""
 _FEWEST_ROWS = 60
 _FIRST_REACH = 1_000
 _LONGEST_TEXT = 4_000
@@ -64,29 +65,19 @@ def just_before(key: Key) -> Key:
 
 def read_page(db: Connection, events: Events, key: Key, *, forward: bool, fold: bool) -> Page:
     """The rows after a key, or before it."""
-    for limit in _PAGE_EVENTS:
-        rows: list[Row] = []
-        for low, high in _stretches(events, key, forward, _FIRST_REACH + 2 * limit):
-            low, high = (
-                (max(key.position, events.axis.first), high) if forward else (low, min(key.position, events.axis.last))
-            )
-            rows = _fold(db, events, _nearest(db, events, key, forward, low, high, limit), fold)
-            if sum(row.count for row in rows) == limit:
-                break
-        else:
-            return Page(rows, exhausted=True)
-        if len(rows) >= _FEWEST_ROWS:
+    keys: list[Key] = []
+    # Keys first: to find a few lines far apart, DuckDB then need not read the text of all between them.
+    for size in _PAGE_EVENTS:
+        keys += _nearest(db, events, keys[-1] if keys else key, forward, size - len(keys))
+        rows, exhausted = _rows(db, events.axis, [key.id for key in keys], fold) if keys else [], len(keys) < size
+        if exhausted or len(rows) >= _FEWEST_ROWS:
             break
-    return Page(rows, exhausted=False)
+    return Page(rows, exhausted)
 
 
 def seek(db: Connection, events: Events, key: Key, *, forward: bool) -> Key | None:
     """The nearest of these events after a key, or before it."""
-    for low, high in _stretches(events, key, forward, _FIRST_REACH):
-        nearest = _nearest(db, events, key, forward, low, high, 1)
-        if found := db.execute(f"SELECT position, id FROM ({nearest})", events.parameters).fetchall():
-            return Key(*found[0])
-    return None
+    return next(iter(_nearest(db, events, key, forward, 1)), None)
 
 
 def seek_listed(db: Connection, events: Events, listed: Condition, key: Key, *, forward: bool) -> Key | None:
@@ -151,18 +142,29 @@ def _order(forward: bool) -> str:
     return "ORDER BY position, id" if forward else "ORDER BY position DESC, id DESC"
 
 
-def _nearest(db: Connection, events: Events, key: Key, forward: bool, low: int, high: int, limit: int) -> str:
-    return f"FROM {events.between(db, low, high)} WHERE {_beyond(key, forward)} {_order(forward)} LIMIT {limit:d}"
+def _nearest(db: Connection, events: Events, key: Key, forward: bool, wanted: int) -> list[Key]:
+    keys: list[Key] = []
+    for low, high in _stretches(events, key, forward, _FIRST_REACH + 2 * wanted):
+        query = f"""
+            SELECT position, id FROM {events.between(db, low, high)}
+            WHERE {_beyond(key, forward)} {_order(forward)} LIMIT {wanted - len(keys):d}
+        """
+        keys += map(Key._make, db.execute(query, events.parameters).fetchall())
+        if len(keys) == wanted:
+            break
+    return keys
 
 
-def _fold(db: Connection, events: Events, page: str, fold: bool) -> list[Row]:
+def _rows(db: Connection, axis: Axis, ids: list[int], fold: bool) -> list[Row]:
+    listed = Condition("id IN (SELECT unnest($ids::JSON::BIGINT[]))", {"ids": json.dumps(ids)})
+    page = Events(axis, listed).with_ids(min(ids), max(ids))
     alike = (
         "hash(host, unit, identifier, channel, session, turn, rule, level, regexp_replace(text, $incidental, '', 'g'))"
     )
     records = fetch_rows(
         db,
         f"""
-        WITH page AS (SELECT *, if($fold, {alike}, id) AS likeness FROM ({page})),
+        WITH page AS (SELECT *, if($fold, {alike}, id) AS likeness FROM {page}),
         neighbours AS (
             SELECT *, row_number() OVER log AS number, count(*) OVER () AS total,
                 lag(likeness) OVER log IS DISTINCT FROM likeness AS opens,
@@ -177,7 +179,7 @@ def _fold(db: Connection, events: Events, page: str, fold: bool) -> list[Row]:
             left(text, {_LONGEST_TEXT}) AS text, len(string_split(rtrim(text, chr(10)), chr(10))) - 1 AS more_lines
         FROM neighbours n WHERE opens WINDOW log AS (ORDER BY number) ORDER BY number
         """,
-        events.parameters | {"fold": fold, "incidental": _INCIDENTAL},
+        listed.parameters | {"fold": fold, "incidental": _INCIDENTAL},
     )
     for record in records:
         record["key"], record["last"] = Key(*record["key"]), Key(*record["last"])

@@ -1,6 +1,6 @@
 """The story of the open incident, in the report's own words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from rich.text import Text
@@ -78,17 +78,19 @@ class StoryPane(TextPane):
         lead, incident = story.steps[0], story.incident
         lines = _paragraph("Cause", narration.UNKNOWN_CAUSE if incident.root is None else "", width)
 
-        def add(beats: list[Beat], steps: list[Step], other_events: list[int]) -> None:
-            event_ids = [*(step.first_event for step in steps), *other_events]
-            for number, (beat, event_id) in enumerate(zip(beats, event_ids, strict=True)):
-                self._events[len(lines)] = event_id
-                step = steps[number] if number < len(steps) else None
-                lines.append(self._beat(beat, step, None if step is lead else lead.first, width))
+        def add(beat: Beat, step: Step | None, event_id: int | None) -> None:
+            self._events[len(lines)] = event_id
+            lines.append(self._beat(beat, step, None if step is lead else lead.first, width))
 
-        add(narration.chain(story), story.steps, [])
+        for beat, step in zip(narration.chain(story), story.steps, strict=True):
+            add(beat, step, step.first_event)
         lines += _paragraph("Hit", narrator.hit(story, fold=None), width)
         lines += _paragraph("Do", lead.resolution, width)
-        add(narration.nearby(story), story.nearby, [line.event_id for line in story.meanwhile])
+        # One at a time, to know which finding or line each beat stands for.
+        for step in story.nearby:
+            add(narration.nearby(replace(story, nearby=[step], meanwhile=[]))[0], step, step.first_event)
+        for line in story.meanwhile:
+            add(narration.nearby(replace(story, nearby=[], meanwhile=[line]))[0], None, line.event_id)
         for label, text in (
             ("Why", lead.cause),
             ("User saw", narration.user_saw(story)),

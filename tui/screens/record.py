@@ -43,8 +43,10 @@ def read_record(db: Connection, event_id: int) -> Record:
     findings = fetch_rows(
         db,
         """
-        SELECT f.id, f.title, f.rule, f.severity, f.confidence, f.category, f.cause, f.resolution, o.fields
-        FROM occurrences o JOIN findings f ON f.id = o.finding_id WHERE o.event_id = $id ORDER BY f.id
+        SELECT f.id, f.title, f.rule, f.severity, f.confidence, f.category, a.cause, a.resolution, o.fields
+        FROM occurrences o JOIN stored.findings f ON f.id = o.finding_id
+        LEFT JOIN stored.advice a ON a.rule = f.rule AND a.variant IS NOT DISTINCT FROM f.variant
+        WHERE o.event_id = $id ORDER BY f.id
         """,
         parameters,
     )
