@@ -59,18 +59,21 @@ def narrow_to(db: Connection, reading: Reading) -> None:
     """Make this connection use the reading's zone, and see only its scope under the tables' usual names."""
     db.execute(f"SET SESSION TimeZone = {sql_literal(_zone_name(db, reading.zone))}")
     scope = reading.scope
-    (events, values), (findings, _) = scope.events("t"), scope.findings("t")
+    (events, values), (lines, _), (findings, _) = scope.events("t"), scope.lines("t"), scope.findings("t")
     if not values:
         return
     whole = sql_name(fetch_value(db, "SELECT current_database()")) + ".main"
+    # The store's own views see the narrowed tables too, so a condition that named a view could be circular.
+    line_ids = f"(SELECT id FROM stored.lines t WHERE {lines})"
+    finding_ids = f"(SELECT id FROM stored.findings t WHERE {findings})"
     in_scope = {
         "events": events,
-        "entries": f"t.event_id IN (SELECT id FROM {whole}.events t WHERE {events})" if scope.units else events,
+        "entries": f"t.event_id IN {line_ids}" if scope.units else events,
         "findings": findings,
-        "occurrences": f"t.finding_id IN (SELECT id FROM {whole}.findings t WHERE {findings})",
+        "occurrences": f"t.finding_id IN {finding_ids}",
         "incidents": f"t.id IN (SELECT id FROM (SELECT id, unnest(findings) AS finding FROM {whole}.incidents) "
-        f"WHERE finding IN (SELECT id FROM {whole}.findings t WHERE {findings}))",
-        "marks": f"t.event_id IN (SELECT id FROM {whole}.events t WHERE {events})",
+        f"WHERE finding IN {finding_ids})",
+        "marks": f"t.event_id IN {line_ids}",
     }
     for table, condition in in_scope.items():
         bound = re.sub(r"\$(\w+)", lambda name: sql_literal(str(values[name[1]])), condition)

@@ -56,7 +56,7 @@ WITH lives AS (
 ), roots AS (
     SELECT member.finding, root.rule
     FROM (SELECT root, unnest(findings) AS finding FROM incidents) member
-    JOIN findings root ON root.id = member.root
+    JOIN stored.findings root ON root.id = member.root
 )
 SELECT
     this.host,  -- The machine.

@@ -156,6 +156,22 @@ def test_filters_and_the_zone_hold_in_sql_too(store):
 
 
 @pytest.mark.parametrize(
+    ("narrowing", "holds_all"),
+    [
+        (("--since", "2020-01-01", "--unit", "*", "--boot", "0"), True),
+        (("--since", "2030-01-01"), False),
+        (("--unit", "other"), False),
+    ],
+)
+def test_every_view_and_macro_follows_the_filters(narrowing, holds_all, store):
+    names = "entries events occurrences findings incidents marks runs sessions restarts patterns"
+    tables = [*names.split(), "grep('timed out')", "incident_lines(1)", "around('2026-12-25 17:48:19Z')"]
+    query = "SELECT " + ", ".join(f'(SELECT count(*) > 0 FROM {table}) AS "{table}"' for table in tables)
+
+    assert sql(query, "--db", store, *narrowing) == [dict.fromkeys(tables, holds_all)]
+
+
+@pytest.mark.parametrize(
     ("query", "place"), [("SELECT 1,\n  nope FROM events", "  nope"), ("SELECT * FORM events", "FORM")]
 )
 def test_an_error_points_at_the_place(query, place, store):
