@@ -160,7 +160,7 @@ rules:
     resolution: Nothing, unless it repeats or leaves processes behind.
     probes: [systemctl --user status openclaw-gateway]
     examples:
-      fires: ["[gateway] shutdown step failed (gateway server close): Gateway shutdown did not complete cleanly"]
+      fires: ["[gateway] shutdown step failed (gateway close): write EPIPE"]
       quiet: ["[shutdown] completed cleanly in 50ms"]
 
   - id: heap-oom

@@ -11,15 +11,11 @@ shared:
     key: [{same: turn}, {same: process, gap: 5s}]
     signature: [provider]
     recovered_by: [{mark: fallback-succeeded, by: run}, {mark: turn-succeeded, by: session}]
-  - &later-candidates
-    rule: [provider-auth, provider-billing, provider-subscription, provider-rate-limit, provider-overload,
-           provider-network, provider-bad-request, unknown-model, run-timeout]
-    by: run
   - &turn-lost {rule: [fallback-exhausted, cron-failed, error-envelope, compaction-failed], by: [event, run, process], within: 5s, lag: 2s}
   - &chain-lost {rule: [fallback-exhausted, error-envelope], by: run}
   - &cooldown {rule: provider-cooldown, by: [event, provider], within: 6h}
-  - &effects [*later-candidates, *turn-lost, *chain-lost, *cooldown]
 
+# Each rule's first `explains` is whatever fails the next candidate in its run.
 rules:
   - <<: *turn
     id: provider-auth
@@ -48,7 +44,13 @@ rules:
         contains: ["=auth", '"auth', "(auth", "has auth"]
         pattern: '(?:reason="?|reason\\?":\\?"|\(|has )auth(?:_permanent)?(?:[ )"\\]|$)'
         except: [*no-credit, *plan-spent]
-    explains: *effects
+    explains:
+      - rule: [provider-billing, provider-subscription, provider-rate-limit, provider-overload,
+               provider-network, provider-bad-request, unknown-model, run-timeout]
+        by: run
+      - *turn-lost
+      - *chain-lost
+      - *cooldown
     cause: The key or OAuth token is wrong, revoked, or not allowed to use this model.
     symptom: Every turn on that provider fails at once with an authentication error.
     resolution: Replace the key, or log in again. Use `openclaw models auth login --provider NAME`.
@@ -98,7 +100,13 @@ rules:
         pattern: 'billing.(?:error|issue)|insufficient (?:\w+ ){0,3}balance|(?:reason=|reason\\?":\\?"|\()billing'
         except: 'extra usage|usage.limit(?:[^s]|$)|This can mean'
         unless: *unless-plan-spent
-    explains: *effects
+    explains:
+      - rule: [provider-auth, provider-subscription, provider-rate-limit, provider-overload,
+               provider-network, provider-bad-request, unknown-model, run-timeout]
+        by: run
+      - *turn-lost
+      - *chain-lost
+      - *cooldown
     cause: The metered account behind the key has no credit left.
     symptom: Turns on that provider fail with a billing error, and may go on failing for hours after a top-up.
     resolution: Add credit or switch keys. The gateway stores a billing back-off that outlives a restart, so check that it has cleared.
@@ -125,7 +133,13 @@ rules:
         contains: [usage, limit]
         pattern: *plan-spent
         except: 'check your account for subscription or usage limits'
-    explains: *effects
+    explains:
+      - rule: [provider-auth, provider-billing, provider-rate-limit, provider-overload,
+               provider-network, provider-bad-request, unknown-model, run-timeout]
+        by: run
+      - *turn-lost
+      - *chain-lost
+      - *cooldown
     cause: The plan's usage window is spent, or it has no extra usage left for third-party apps.
     symptom: Turns on that provider fail until the window resets.
     resolution: Wait for the plan's reset, or add extra usage. A metered key as a fallback keeps turns going.
@@ -156,7 +170,13 @@ rules:
         except: [*plan-spent, 'rawError=.*(?:overloaded|insufficient.(?:quota|balance))', 'overloaded[^|]*\(rate_limit\)',
                  possible rate limit]
         unless: *unless-plan-spent
-    explains: *effects
+    explains:
+      - rule: [provider-auth, provider-billing, provider-subscription, provider-overload,
+               provider-network, provider-bad-request, unknown-model, run-timeout]
+        by: run
+      - *turn-lost
+      - *chain-lost
+      - *cooldown
     cause: More requests or tokens than the account's tier allows. Sub-agents, cron jobs and heartbeats all count.
     symptom: Replies are slow or say that the rate limit was reached.
     resolution: Wait, or spread the load. A fallback on another provider (`openclaw models fallbacks add`) keeps turns going.

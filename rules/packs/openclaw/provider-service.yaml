@@ -8,14 +8,11 @@ shared:
     key: [{same: turn}, {same: process, gap: 5s}]
     signature: [provider]
     recovered_by: [{mark: fallback-succeeded, by: run}, {mark: turn-succeeded, by: session}]
-  - &later-candidates
-    rule: [provider-auth, provider-billing, provider-subscription, provider-rate-limit, provider-overload,
-           provider-network, provider-bad-request, unknown-model, run-timeout]
-    by: run
   - &turn-lost {rule: [fallback-exhausted, cron-failed, error-envelope, compaction-failed], by: [event, run, process], within: 5s, lag: 2s}
   - &chain-lost {rule: [fallback-exhausted, error-envelope, incomplete-turn], by: run}
-  - &effects [*later-candidates, *turn-lost, *chain-lost, {rule: provider-cooldown, by: [event, provider], within: 1h}]
+  - &cooldown {rule: provider-cooldown, by: [event, provider], within: 1h}
 
+# Each rule's first `explains` is whatever fails the next candidate in its run.
 rules:
   - <<: *turn
     id: provider-overload
@@ -32,7 +29,13 @@ rules:
         contains: ["500", "502", "503", "504", "520", "521", "522", "523", "524", "529"]
         pattern: '(?:^|[:(]\s*|error="?|status=|detail=|(?:http|status|code|error) )(?P<status>5(?:0[0234]|2[0-49]))(?:[ :,)"}]|$)'
         except: 'Call to .\w+. failed|insufficient.balance|[:(] ?5\d\d (?:ms|tokens|chars)'
-    explains: *effects
+    explains:
+      - rule: [provider-auth, provider-billing, provider-subscription, provider-rate-limit,
+               provider-network, provider-bad-request, unknown-model, run-timeout]
+        by: run
+      - *turn-lost
+      - *chain-lost
+      - *cooldown
     cause: The provider answered with a 5xx error. The trouble is on its side, or in a proxy in front of it.
     symptom: Replies are slow, come from the fallback model, or say that the service is overloaded.
     resolution: Retry later and check the provider's status page. A fallback on another provider rides it out.
@@ -59,7 +62,13 @@ rules:
                    proxy or tunnel, certificate validation, self-signed certificate, unable to verify the first certificate,
                    error sending request for url, 网络错误, 连接错误]
         except: 'Network request for|127\.0\.0\.1:18789'
-    explains: *effects
+    explains:
+      - rule: [provider-auth, provider-billing, provider-subscription, provider-rate-limit,
+               provider-overload, provider-bad-request, unknown-model, run-timeout]
+        by: run
+      - *turn-lost
+      - *chain-lost
+      - *cooldown
     cause: The request never got an answer. Usual causes are a wrong base URL, proxy variables, DNS, broken IPv6, or a container that cannot see the host.
     symptom: Turns fail after a few retries with a connection error.
     resolution: Try the provider's base URL with curl as the gateway's user. Then check HTTPS_PROXY and NO_PROXY in the unit, DNS and IPv6.
@@ -82,7 +91,13 @@ rules:
       - <<: *said
         contains: [model_not_found, not_found_error, no endpoints found, is not a valid model, model is not supported,
                    "can't find the model"]
-    explains: *effects
+    explains:
+      - rule: [provider-auth, provider-billing, provider-subscription, provider-rate-limit,
+               provider-overload, provider-network, provider-bad-request, run-timeout]
+        by: run
+      - *turn-lost
+      - *chain-lost
+      - *cooldown
     cause: The model id is misspelt or retired, or this version of the gateway does not list it under that provider.
     symptom: Every turn on that model fails at once.
     resolution: Choose a model from `openclaw models list --all`. Set it with `openclaw models set`, or upgrade the gateway.
@@ -105,7 +120,13 @@ rules:
         pattern: '(?:^|[:(]\s*|error="?|detail=|(?:http|status|code|error) )(?P<status>400|422)(?:[ :,)"}]|$)|rejected|invalid_request_error'
         # Providers also answer 400 for a bad key, an empty account and an oversized prompt.
         except: 'context|too long|too large|balance|billing|credit|usage|quota|api.key|refresh.token|model_not_found|valid model'
-    explains: *effects
+    explains:
+      - rule: [provider-auth, provider-billing, provider-subscription, provider-rate-limit,
+               provider-overload, provider-network, unknown-model, run-timeout]
+        by: run
+      - *turn-lost
+      - *chain-lost
+      - *cooldown
     cause: The provider does not accept something in the request, such as a tool schema, a parameter, or a damaged tool call in the history.
     symptom: One session fails on every message while others work, or every turn on one model does.
     resolution: Send /new. If a fresh session fails too, check the provider's `api` type and the tool or parameter that the error names.

@@ -5,9 +5,10 @@ shared:
   - &unit '^\W*(?:Unit |Job )?(?P<unit>[\w@:.\\-]+\.(?:service|socket|mount|swap|scope|device))\b'
   - &manager program = 'systemd' OR identifier = 'systemd' OR pid IS NULL
   - &running-again [{mark: program-ready, by: unit}, {mark: service-started, by: unit}]
-  - &effects
-    - {rule: [crash-loop, session-interrupted], by: [event, unit], within: 5m}
-    - {rule: dependency-failed, by: dependency}
+  - &restarts {rule: [crash-loop, session-interrupted], by: [event, unit], within: 5m}
+  - &dependents {rule: dependency-failed, by: dependency}
+  # The kill that follows can time out in its turn.
+  - &and-the-stop [*restarts, *dependents, {rule: stop-timeout, by: unit, within: 100s}]
 
 rules:
   - id: watchdog-timeout
@@ -19,7 +20,7 @@ rules:
         where: *manager
     key: {same: unit, gap: 100s}
     supersedes: [{rule: [unit-failed, process-killed], same: unit, within: 100s}]
-    explains: *effects
+    explains: *and-the-stop
     recovered_by: *running-again
     cause: The service hung, the whole machine stalled, or the program does not send keep-alives although WatchdogSec= is set.
     symptom: The service stops answering, and systemd aborts it.
@@ -51,10 +52,11 @@ rules:
       # The same result ends a stop that timed out.
       - contains: "with result 'timeout'"
         followed_by: {contains: "Failed to start ", same: host, within: 1s}
+        unless: {contains: " timed out. ", same: unit, within: 100s, when: before}
     # One disk times out under each of its names.
     key: [{same: [host, kind], gap: 2s}, {same: unit, gap: 2s}]
     supersedes: [{rule: [unit-failed, process-killed], same: unit, within: 100s}]
-    explains: *effects
+    explains: *and-the-stop
     recovered_by: *running-again
     cause: The program never signalled that it was ready. Often Type= is forking or notify for a program that does neither.
     symptom: The start hangs for 90 seconds, and then the program is killed.
@@ -69,8 +71,11 @@ rules:
         probes: [lsblk -f, findmnt --verify]
     examples:
       fires:
-        - log: "shop.service: start operation timed out. Terminating."
-          expect: {title: shop.service did not start in time}
+        - log: |
+            2026-05-10T07:00:01+00:00 gw1 systemd[1]: shop.service: start operation timed out. Terminating.
+            2026-05-10T07:00:20+00:00 gw1 systemd[1]: shop.service: Failed with result 'timeout'.
+            2026-05-10T07:00:20+00:00 gw1 systemd[1]: Failed to start shop.service - Web shop.
+          expect: {findings: 1, title: shop.service did not start in time}
         - |
           shop.service: Failed with result 'timeout'.
           Failed to start shop.service - Web shop.
@@ -90,7 +95,7 @@ rules:
     # Each stage of a stop has its own timeout, 90 s by default.
     key: {same: unit, gap: 100s}
     supersedes: [{rule: [unit-failed, process-killed], same: unit, within: 10s}]
-    explains: *effects
+    explains: [*restarts, *dependents]
     recovered_by: *running-again
     cause: The program ignores SIGTERM, or needs longer to finish its work than TimeoutStopSec= allows.
     symptom: A stop, restart or shutdown hangs, and then the program is killed in mid-work.
