@@ -1,6 +1,7 @@
 """The `journal-scan` command."""
 
 import difflib
+import gc
 import io
 import os
 import signal
@@ -99,8 +100,13 @@ app.add_typer(rules.app, name="rules")
 
 
 def main() -> None:
+    # Start-up makes many objects and no garbage. At the default threshold, looking for it takes a tenth of a short scan.
+    gc.set_threshold(200_000)
     # Like any filter, end quietly when the reader of our output has gone.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    app(prog_name="journal-scan")
+    try:
+        app(prog_name="journal-scan")
+    finally:
+        gc.freeze()  # Spares the interpreter's last collections, too.

@@ -26,7 +26,15 @@ def schema_page() -> str:
     store = Store.throwaway()
     with store.reading() as db:
         for table in (found for found in everything if found.kind != "MACRO"):
-            lines += ["", f"## `{table.name}`", "", table.description, "", "| Column | Type | Meaning |", "|---|---|---|"]
+            lines += [
+                "",
+                f"## `{table.name}`",
+                "",
+                table.description,
+                "",
+                "| Column | Type | Meaning |",
+                "|---|---|---|",
+            ]
             for name, kind, *_ in db.execute(f"DESCRIBE {table.name}").fetchall():
                 kind = kind.replace("TIMESTAMP WITH TIME ZONE", "TIMESTAMPTZ")
                 lines.append(f"| `{name}` | `{kind}` | {table.columns[name].replace('|', '&#124;')} |")

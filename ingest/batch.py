@@ -1,5 +1,6 @@
 """What every reader yields, and what it is given."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from typing import Any, Protocol
@@ -50,6 +51,19 @@ def as_entries(frame: pl.DataFrame) -> pl.DataFrame:
         (pl.col(name) if name in frame.columns else pl.lit(None)).cast(kind).alias(name)
         for name, kind in ENTRY_SCHEMA.items()
     ).select(ENTRY_SCHEMA.names())
+
+
+def concatenate(batches: Sequence[Batch]) -> Batch:
+    frames, sets = [ENTRY_SCHEMA.to_frame()], 0
+    for batch in batches:
+        frames.append(batch.entries.with_columns(pl.col("field_set") + sets) if sets else batch.entries)
+        sets += len(batch.field_sets)
+    return Batch(
+        pl.concat(frames, rechunk=True),
+        pl.concat([pl.Series(dtype=pl.String), *(batch.field_sets for batch in batches)]),
+        unparsed=sum(batch.unparsed for batch in batches),
+        notes=tuple(dict.fromkeys(note for batch in batches for note in batch.notes)),
+    )
 
 
 @dataclass(frozen=True)

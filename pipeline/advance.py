@@ -3,11 +3,13 @@
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import TypeVar
 
+from ..errors import SourceError
 from ..incidents.linking import link_incidents
+from ..ingest.batch import concatenate
 from ..ingest.joining import join_ids
 from ..ingest.source import Source, Step
 from ..rules.findings import derive_findings
@@ -22,8 +24,8 @@ T = TypeVar("T")
 Progress = Callable[[str, float | None, int], None]
 """Told the source being read, the share of all sources that is done (if known), and the entries read so far."""
 
-_ENTRIES_PER_TRANSACTION = 10_000
-"""Smaller steps share a transaction, since opening a lasting store costs more than they do."""
+BATCH_ENTRIES = 100_000
+_BATCH_BYTES = 24 << 20
 
 
 @dataclass
@@ -50,7 +52,7 @@ def load(
     for source in sources:
         record = _record_of(source, records, refill_since)
         writer = SourceWriter(record, records, ledger, rules)
-        for steps in _ahead(_grouped(source.read(record.position.get("read", {})))):
+        for steps in _ahead(_transactions(source.read(record.position.get("read", {})))):
             record.name, record.format = source.name, source.format
             with store.writing() as db:
                 for step in steps:
@@ -91,20 +93,32 @@ def _record_of(source: Source, records: list[SourceRecord], refill_since: dateti
     return records[-1]
 
 
-def _grouped(steps: Iterable[Step]) -> Iterator[list[Step]]:
-    group: list[Step] = []
+def _transactions(steps: Iterable[Step]) -> Iterator[list[Step]]:
+    """Steps joined into large ones, since every batch has a fixed cost, and so has opening a lasting store."""
+    gathered: list[Step] = []
+    entries = size = 0
     try:
         for step in steps:
-            group.append(step)
-            if sum(step.batch.entries.height for step in group) >= _ENTRIES_PER_TRANSACTION:
-                yield group
-                group = []
-    except Exception:
-        if group:
-            yield group
+            gathered.append(step)
+            entries += step.batch.entries.height
+            size += step.batch.entries["message"].str.len_bytes().sum() + step.batch.field_sets.estimated_size()
+            if entries >= BATCH_ENTRIES or size >= _BATCH_BYTES:
+                yield _joined(gathered)
+                gathered, entries, size = [], 0, 0
+    except SourceError:
+        if gathered:
+            yield _joined(gathered)
         raise
-    if group:
-        yield group
+    if gathered:
+        yield _joined(gathered)
+
+
+def _joined(steps: list[Step]) -> list[Step]:
+    """Only the last step of a source can be provisional, and it must stay apart."""
+    settled = [step for step in steps if not step.provisional]
+    if len(settled) < 2:
+        return steps
+    return [replace(settled[-1], batch=concatenate([step.batch for step in settled])), *steps[len(settled) :]]
 
 
 def _ahead(items: Iterator[T]) -> Iterator[T]:

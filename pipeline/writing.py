@@ -1,6 +1,7 @@
 """Advancing the store by one batch: entries, events, hits and the source's position, together."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from typing import Any, cast
@@ -95,14 +96,10 @@ class SourceWriter:
             return carry
         ledger, ids = self._ledger, self._take_ids(entries.height)
         events = make_events(entries.with_columns(id=ids, source_id=pl.lit(self._record.id, pl.Int32)), carry)
-        insert(db, "stored.hits", tag_batch(self._rules, events.lines, field_sets))
-
-        used = entries["field_set"].drop_nulls().unique().sort()
-        sets = pl.DataFrame({"id": used.cast(pl.Int64) + ledger.next_field_set, "fields": field_sets.gather(used)})
-        insert(db, "stored.field_sets", sets)
-        set_ids = pl.col("field_set").cast(pl.Int64) + ledger.next_field_set
-        insert(db, "stored.lines", events.lines.drop("event_text").with_columns(set_ids))
-        ledger.next_field_set += field_sets.len()
+        with ThreadPoolExecutor(1) as other_core:
+            hits = other_core.submit(tag_batch, self._rules, events.lines, field_sets)
+            self._insert_lines(db, events.lines, field_sets)
+            insert(db, "stored.hits", hits.result())
         ledger.touch(ids[0])
 
         if undo:
@@ -115,6 +112,15 @@ class SourceWriter:
         if any(not _same_kind(other.format, self._record.format) for other in self._overlapping(entries)):
             fold_twins(db, ids[0], ids[-1])
         return events.carry
+
+    def _insert_lines(self, db: Connection, lines: pl.DataFrame, field_sets: pl.Series) -> None:
+        first_set, used = self._ledger.next_field_set, lines["field_set"].drop_nulls().unique().sort()
+        sets = pl.DataFrame({"id": used.cast(pl.Int64) + first_set, "fields": field_sets.gather(used)})
+        insert(db, "stored.field_sets", sets)
+        insert(
+            db, "stored.lines", lines.drop("event_text").with_columns(pl.col("field_set").cast(pl.Int64) + first_set)
+        )
+        self._ledger.next_field_set += field_sets.len()
 
     def _take_ids(self, count: int) -> pl.Series:
         """Ids for new entries. Those that were taken back come first, so that an entry keeps its id."""

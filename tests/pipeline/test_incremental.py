@@ -7,6 +7,7 @@ import pytest
 
 import journal_scan
 from journal_scan.ingest import stream_source
+from journal_scan.pipeline import advance
 from support import CAPTURES, FORMATS, dump, ingest, journal_json, run, sql
 
 MIXED = CAPTURES["mixed-a-5.7"]
@@ -33,6 +34,7 @@ def count(store, table="entries"):
 def test_batch_boundaries_change_nothing(name, tmp_path, monkeypatch):
     expected = whole(tmp_path, LOGS[name])
     size = LOGS[name].stat().st_size
+    monkeypatch.setattr(advance, "BATCH_ENTRIES", 1)
     monkeypatch.setattr(stream_source, "CHUNK_BYTES", size // random.Random(name).randrange(9, 17))
 
     ingest(tmp_path / "batched.duckdb", LOGS[name])
@@ -166,6 +168,7 @@ def test_identical_lines_in_one_microsecond_all_survive(first, second, survivors
 def test_repeats_are_paired_one_to_one_across_batches(tmp_path, monkeypatch):
     tick = "Dec 25 17:45:06 gw1 app[1]: tick\n"
     ingest(tmp_path / "store", "-", stdin="Dec 25 17:45:05 gw1 app[1]: up\n" + tick * 5)
+    monkeypatch.setattr(advance, "BATCH_ENTRIES", 1)
     monkeypatch.setattr(stream_source, "CHUNK_BYTES", 100)
     (tmp_path / "log").write_text(tick * 12)
 

@@ -22,7 +22,7 @@ SMALL_BATCHES = [
     sys.executable,
     "-c",
     "from journal_scan.ingest import stream_source; from journal_scan.pipeline import advance;"
-    "stream_source.CHUNK_BYTES = 400_000; advance._ENTRIES_PER_TRANSACTION = 1;"
+    "stream_source.CHUNK_BYTES = 400_000; advance.BATCH_ENTRIES = 1;"
     "from journal_scan.cli.app import main; main()",
 ]
 
