@@ -92,7 +92,7 @@ def test_a_click_on_a_cell_goes_to_its_event(ui):
 
 
 def test_a_click_on_the_overview_goes_to_that_part_of_the_log(ui):
-    ui.click((112, 1))
+    ui.click((111, 1))
 
     assert "message=4" in ui.cursor
     assert "02:29" in ui.pane("Chart")[1]

@@ -129,6 +129,7 @@ def test_a_search_is_text_a_regex_or_a_column(ui):
         r"drawer \d\d": "1 hit",
         "+15555550123": "3 hits",
         "channel:telegram": "4 hits",
+        "till": "2 hits",
         "Drawer": "0 hits",
         "' OR true --": "0 hits",
     }

@@ -17,6 +17,10 @@ LINE = "2026-05-10T02:00:0{}+00:00 gw1 app[1]: {}\n"
 ENDLESS = "SELECT sum(a.range * b.range) FROM range(100000000) a, range(100000000) b"
 
 
+def busy():
+    raise StoreBusyError("The store is held by process 7.")
+
+
 def test_an_empty_store_says_so_and_takes_every_key(show, tmp_path):
     Store.lasting(tmp_path / "empty.duckdb", create=True).close()
     with open_session(Request(db=tmp_path / "empty.duckdb")) as session:
@@ -77,7 +81,8 @@ def test_markup_and_escapes_in_a_log_are_shown_as_text_in_every_view(load, show)
     )
 
     for keys in ([], ["L", "L"], ["L", "L"], ["enter"], ["2"], ["3", *"SELECT text FROM events", "enter"]):
-        ui.press(*keys)
+        ui.post(*keys)
+        ui.settle()
         assert "[/var/lib/app] [bold]x" in ui.text
         assert not {"\x1b", "\x07"} & set(ui.text)
 
@@ -94,7 +99,8 @@ def test_redact_masks_every_view(show, night):
         ["2"],
         ["3", *"SELECT host, session FROM events", "enter"],
     ):
-        ui.press(*keys)
+        ui.post(*keys)
+        ui.settle()
         assert "5555550123" not in ui.text
         assert "gw1" not in ui.text
     assert "<phone-1>" in ui.text or "<chat-1>" in ui.text
@@ -141,9 +147,6 @@ def test_a_long_query_gives_way_to_an_ingest(load, show, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("key", ["e", "z"])
 def test_a_busy_store_is_a_notice_and_the_next_key_tries_again(show, night, monkeypatch, key):
-    def busy():
-        raise StoreBusyError("The store is held by process 7.")
-
     ui = show(night)
     with monkeypatch.context() as patch:
         patch.setattr(night.store, "reading", busy)
@@ -153,3 +156,13 @@ def test_a_busy_store_is_a_notice_and_the_next_key_tries_again(show, night, monk
     ui.press("e")
     assert "shelf 7" in ui.cursor
     assert ui.scale == ("1s/cell" if key == "z" else "2s/cell")
+
+
+def test_a_store_that_was_busy_at_the_start_is_read_on_the_next_key(show, night, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(night.store, "reading", busy)
+        ui = show(night)
+    assert "could not be read" in ui.listed
+
+    ui.press("j")
+    assert "oven went cold" in ui.cursor

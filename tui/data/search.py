@@ -28,7 +28,10 @@ class Search:
         return cls(typed, column, f"(?i){regex}" if wanted == wanted.lower() else regex)
 
     def condition(self, name: str) -> Condition:
-        return Condition(f"regexp_matches(coalesce({self.column}, ''), ${name})", {name: self.regex})
+        # The program's name is in sight beside the text, as it is in journalctl's lines.
+        columns = ("text", "identifier") if self.column == "text" else (self.column,)
+        matches = " OR ".join(f"regexp_matches(coalesce({column}, ''), ${name})" for column in columns)
+        return Condition(f"({matches})", {name: self.regex})
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from . import chart_drawing as drawing
 from .pane import Pane
 
 _OVERVIEW_Y, LANES_Y = 0, 2
-_COUNT_WIDTH = 7
+_COUNT_WIDTH = 8
 
 
 @dataclass(frozen=True)

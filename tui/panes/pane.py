@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.geometry import Size
@@ -38,10 +39,14 @@ class Pane(Widget):
     def render_line(self, y: int) -> Strip:
         width, height = self.size
         if self._drawn is None or self._drawn[:2] != (self.size, self.has_focus):
-            strips = [Strip(line.render(self.app.console)) for line in self.draw(width, height)]
+            strips = [self._strip(line) for line in self.draw(width, height)]
             self._drawn = self.size, self.has_focus, strips
         strips = self._drawn[2]
         return (strips[y] if y < len(strips) else Strip([])).adjust_cell_length(width).apply_style(self.rich_style)
+
+    def _strip(self, line: Text) -> Strip:
+        # Terminals disagree on whether this selector widens its character, and a wrong guess spills into the next pane.
+        return Strip(Segment(text.replace("\ufe0f", ""), style) for text, style, _ in line.render(self.app.console))
 
 
 class Movable(Pane, can_focus=True):

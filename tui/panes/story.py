@@ -87,7 +87,7 @@ class StoryPane(TextPane):
         lines += _paragraph("Hit", narrator.hit(story, fold=None), width)
         lines += _paragraph("Do", lead.resolution, width)
         # One at a time, to know which finding or line each beat stands for.
-        for step in story.nearby:
+        for step in sorted(story.nearby, key=lambda step: step.first_event or 0):
             add(narration.nearby(replace(story, nearby=[step], meanwhile=[]))[0], step, step.first_event)
         for line in story.meanwhile:
             add(narration.nearby(replace(story, nearby=[], meanwhile=[line]))[0], None, line.event_id)
