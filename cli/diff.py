@@ -8,8 +8,8 @@ from ..errors import JournalScanError
 from ..pipeline.request import Request
 from .options import OutputFile, Redact, reads_sources
 from .output import answer_stream
-from .patterns import TextOrJson, TextOrJsonOption, painter_for
-from .scan import Severity
+from .patterns import TextOrJson, TextOrJsonOption
+from .scan import Severity, end_as_gate, painter_for
 
 if TYPE_CHECKING:
     from ..incidents.sides import Side
@@ -60,8 +60,8 @@ def diff(
             answer.write(diff_text(shown, session.reading.zone, painter_for(output_file)))
             if redactor:
                 print(f"\n{redactor.summary()}", file=answer)
-    if fail_on and found.comparison.has_new(fail_on):
-        raise typer.Exit(1)
+    if fail_on:
+        end_as_gate(failed=found.comparison.has_new(fail_on), blind=session.reading.blind)
 
 
 def _across_cut(session: "Session", at: str | None) -> "Diff":

@@ -1,18 +1,14 @@
 """What no rule explains."""
 
-import sys
 from enum import StrEnum
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ..pipeline.request import Request
 from .options import OutputFile, Redact, reads_sources
 from .output import answer_stream
-
-if TYPE_CHECKING:
-    from ..reports.terminal import Painter
+from .scan import painter_for
 
 
 class TextOrJson(StrEnum):
@@ -21,12 +17,6 @@ class TextOrJson(StrEnum):
 
 
 TextOrJsonOption = Annotated[TextOrJson, typer.Option("--format", "-o", help="The form of the answer.")]
-
-
-def painter_for(output_file: Path | None) -> "Painter":
-    from ..reports.terminal import Painter
-
-    return Painter() if output_file else Painter.of(sys.stdout)
 
 
 @reads_sources

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..errors import JournalScanError
 from ..pipeline.request import Request
 from .options import OutputFile, Redact, reads_sources
 from .output import answer_stream
@@ -15,6 +16,7 @@ from .output import answer_stream
 if TYPE_CHECKING:
     from ..pipeline.session import Session
     from ..reports.formats import Reporter
+    from ..reports.terminal import Painter
 
 
 class Format(StrEnum):
@@ -53,8 +55,8 @@ def scan(
         report = _reporter(session, output_format, redact, output_file).overview()
         failed = fail_on is not None and reaches_severity(session.store, session.reading.scope, fail_on)
     _write(report, output_file)
-    if failed:
-        raise typer.Exit(1)
+    if fail_on:
+        end_as_gate(failed=failed, blind=session.reading.blind)
 
 
 @reads_sources
@@ -73,6 +75,20 @@ def show(
     _write([report], output_file)
 
 
+def end_as_gate(*, failed: bool, blind: bool) -> None:
+    """The exit status under --fail-on. A timer must not take a log that it could not read for a healthy one."""
+    if failed:
+        raise typer.Exit(1)
+    if blind:
+        raise JournalScanError("Nothing met --fail-on, but part of the log could not be read.")
+
+
+def painter_for(output_file: Path | None) -> "Painter":
+    from ..reports.terminal import Painter
+
+    return Painter() if output_file else Painter.of(sys.stdout)
+
+
 def _write(pieces: Iterable[str], output_file: Path | None) -> None:
     with answer_stream(output_file) as answer:
         answer.writelines(pieces)
@@ -80,9 +96,7 @@ def _write(pieces: Iterable[str], output_file: Path | None) -> None:
 
 def _reporter(session: "Session", output_format: Format, redact: bool | None, output_file: Path | None) -> "Reporter":
     from ..reports.formats import Reporter
-    from ..reports.terminal import Painter
 
     if redact is None:
         redact = output_format in (Format.markdown, Format.html)
-    paint = Painter() if output_file else Painter.of(sys.stdout)
-    return Reporter(session.store, session.rules, session.reading, output_format, redact, paint)
+    return Reporter(session.store, session.rules, session.reading, output_format, redact, painter_for(output_file))

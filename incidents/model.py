@@ -36,6 +36,7 @@ class Incident:
 class Totals:
     incidents: int
     open: int
+    """Causes with an incident that is still open. A fault that each start logs again is one."""
     causes: int
 
 
@@ -48,6 +49,8 @@ class Fold:
     open: int
     first: datetime | None
     last: datetime | None
+    latest: datetime | None
+    """When the last of them began."""
     hosts: list[str]
     channels: list[str]
     sessions: int
@@ -122,7 +125,7 @@ class Story:
     steps: list[Step]
     nearby: list[Step]
     meanwhile: list[Line]
-    """For each channel that was not hit, its line nearest to the failure."""
+    """For each channel that was not hit, the line that began its activity nearest to the failure."""
     user_saw: str | None
     working: list[WorkingChannel]
     inferred: list[str]
@@ -193,6 +196,11 @@ class Pattern:
     unit: str | None
     new: bool
     near: int | None
+
+    @property
+    def text(self) -> str:
+        """A template of one line would only hide its values."""
+        return self.example if self.count == 1 else self.pattern
 
 
 @dataclass(frozen=True)

@@ -47,8 +47,11 @@ def whole(db: Connection, scope: Scope) -> Side:
 
 
 def split(db: Connection, scope: Scope, cut: Change | datetime) -> tuple[Side, Side]:
-    """Before and after. The line that shows a change is the first after it."""
+    """Before and after. The line that shows a change is the first after it, and other hosts are left out."""
     in_scope, parameters = scope.lines("l")
+    if isinstance(cut, Change) and cut.host:
+        in_scope += " AND coalesce(l.host = $cut_host, true)"
+        parameters |= {"cut_host": cut.host}
     if isinstance(cut, datetime):
         if coverage(db).first is None:
             raise JournalScanError("The log has no times to cut by. Use --baseline SOURCE.")

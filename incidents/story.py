@@ -1,35 +1,37 @@
 """One incident in full: its steps, its lines, and what went on around it."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
-from ..store.frames import Connection, fetch_rows, fetch_value
+from ..store.frames import Connection, fetch_rows
 from .model import Incident, Line, Step, Story, WorkingChannel
 
 MEANWHILE_WINDOW = timedelta(seconds=30)
+_PAUSE = timedelta(seconds=5)
 # One failure takes an instant, and no other channel can be expected to deliver in just that one.
 WORKING_WINDOW = timedelta(seconds=60)
 
 # A nearby finding stands alone. An incident's own findings fold by signature.
 _STEPS = """
-    WITH steps AS (
-        SELECT arg_min(m, m.position) AS place, min(m.position) AS position, count(*) AS repeats,
+    WITH near AS (SELECT nearby[:$nearby] AS ids FROM incidents WHERE id = $id), steps AS (
+        SELECT arg_min(m, m.position) AS place, count(*) AS repeats, min(list_position(near.ids, f.id)) AS nearness,
             sum(f.count)::BIGINT AS count, max(f.last) AS last,
             bool_or(f.session IS NOT NULL AND NOT list_contains(f.inferred, 'session')) AS session_shown,
             bool_or(f.channel IS NOT NULL AND NOT list_contains(f.inferred, 'channel')) AS channel_shown
         FROM stored.incident_findings m
-        JOIN stored.findings f ON f.id = m.finding_id
-        WHERE m.incident_id = $id OR list_contains($near::BIGINT[], m.finding_id)
+        JOIN stored.findings f ON f.id = m.finding_id, near
+        WHERE m.incident_id = $id OR list_contains(near.ids, m.finding_id)
         GROUP BY m.incident_id, f.signature
     )
     SELECT f.id AS finding, s.repeats, s.count, f.rule, f.variant, f.title, f.severity, f.confidence, f.category,
-        f.icon, f.fatal, f.first, s.last, f.unit, f.channel, f.session, f.run_id, f.fields, f.cause, f.symptom,
-        f.resolution, f.probes, f.first_event, place.incident_id AS incident, place.cause_id AS explained_by,
+        f.icon, f.fatal, f.first, s.last, f.unit, f.channel, f.session, f.run_id, f.fields, a.cause, a.symptom,
+        a.resolution, a.probes, f.first_event, place.incident_id AS incident, place.cause_id AS explained_by,
         place.basis, place.inferred, s.session_shown, s.channel_shown
     FROM steps s
-    JOIN findings f ON f.id = place.finding_id
-    ORDER BY s.position
+    JOIN stored.findings f ON f.id = place.finding_id
+    LEFT JOIN stored.advice a ON a.rule = f.rule AND a.variant IS NOT DISTINCT FROM f.variant
+    ORDER BY s.nearness, place.position
 """
 
 _LINE = """
@@ -40,21 +42,20 @@ _LINE = """
 
 def tell_story(db: Connection, incident: Incident, *, evidence: int = 3, nearby: int = 5) -> Story:
     """With up to `evidence` lines for each step, and up to `nearby` findings that have no link to it."""
-    near = fetch_value(db, "SELECT nearby FROM incidents WHERE id = $id", {"id": incident.id})[:nearby]
-    rows = fetch_rows(db, _STEPS, {"id": incident.id, "near": near})
+    rows = fetch_rows(db, _STEPS, {"id": incident.id, "nearby": nearby})
     own = [row for row in rows if row["incident"] == incident.id]
     inferred = [
         name
         for name, hit in (("session", incident.sessions), ("channel", incident.channels))
         if hit and not any(row[f"{name}_shown"] for row in own)
     ]
-    lines = _evidence(db, [row["finding"] for row in rows], evidence) if evidence else []
+    lines = _evidence(db, [row["finding"] for row in own], evidence) if evidence else []
     steps = [_step(row, lines) for row in own]
     meanwhile, working = _other_channels(db, incident, steps)
     return Story(
         incident=incident,
         steps=steps,
-        nearby=[_step(row | _UNLINKED, lines) for finding in near for row in rows if row["finding"] == finding],
+        nearby=[_step(row | _UNLINKED, lines) for row in rows if row["incident"] != incident.id],
         meanwhile=meanwhile,
         user_saw=next((step.symptom for step in reversed(steps) if step.symptom), None),
         working=working,
@@ -125,7 +126,7 @@ def _other_channels(db: Connection, incident: Incident, steps: list[Step]) -> tu
         )
         SELECT channel, count(*) FILTER (ok) AS successes, min(id) FILTER (ok) AS event_id, min(ts) FILTER (ok) AS ts,
             count(finding_id) FILTER (ts >= $start) AS failures,
-            arg_min(id, (distance, id)) FILTER (finding_id IS NULL AND distance <= $near) AS nearest
+            arg_min((ts, id), distance, 100) FILTER (finding_id IS NULL AND distance <= $near) AS nearest
         FROM around GROUP BY channel ORDER BY channel
     """
     parameters = {
@@ -144,5 +145,14 @@ def _other_channels(db: Connection, incident: Incident, steps: list[Step]) -> tu
         for row in rows
         if row["successes"] and not row["failures"] and not incident.restarts
     ]
-    nearest = [(row["nearest"], None) for row in rows if row["nearest"] is not None]
-    return _lines(db, nearest), working
+    openings = [(_opening(row["nearest"]), None) for row in rows if row["nearest"]]
+    return _lines(db, openings), working
+
+
+def _opening(nearest_first: list[tuple[datetime, int]]) -> int:
+    """The first line of the burst that the nearest line is part of. It says what was asked for."""
+    lines = sorted(nearest_first)
+    start = lines.index(nearest_first[0])
+    while start and lines[start][0] - lines[start - 1][0] <= _PAUSE:
+        start -= 1
+    return lines[start][1]

@@ -17,11 +17,11 @@ FROM stored.lines l
 WHERE {condition}
 """
 _VERSIONS = """
-SELECT concat_ws(' ', m.unit, arg_max(m.fields['version'], m.event_id)) AS version
+SELECT DISTINCT m.unit, arg_max(m.fields['version'], (m.ts, m.event_id)) AS version
 FROM marks m
 JOIN stored.lines l ON l.id = m.event_id
 WHERE m.fields['version'] IS NOT NULL AND {condition}
-GROUP BY m.unit ORDER BY m.unit
+GROUP BY m.unit, m.host ORDER BY ALL
 """
 
 
@@ -41,7 +41,7 @@ class Coverage:
     units: list[str]
     """The units that were asked for."""
     versions: list[str]
-    """Each unit that logged its version, with the last one."""
+    """Each unit that logged its version, with the last one on each host."""
     sources: list[SourceSummary]
     warnings: list[str]
     blind: bool
@@ -77,21 +77,23 @@ class Coverage:
         if self.unparsed:
             gaps.append(f"{counted(self.unparsed, 'line')} fitted no known form; rules saw the bare text.")
         if rules := list(dict.fromkeys(unchecked.rule for unchecked in self.not_checked)):
-            gaps.append(f"{listed(rules, 5)}: no state file (--state-dir).")
+            gaps.append(f"What only state files show (--state-dir): {listed(rules, 5)}.")
         return gaps
 
 
 def read_coverage(db: Connection, reading: Reading) -> Coverage:
     condition, parameters = reading.scope.lines("l")
     [extent] = fetch_rows(db, _EXTENT.format(condition=condition), parameters)
-    versions = [row["version"] for row in fetch_rows(db, _VERSIONS.format(condition=condition), parameters)]
+    versions: dict[str | None, list[str]] = {}
+    for row in fetch_rows(db, _VERSIONS.format(condition=condition), parameters):
+        versions.setdefault(row["unit"], []).append(row["version"])
     # journald tells of dropped messages under its own unit, so -u must not hide it.
     when, parameters = replace(reading.scope, units=()).findings("f")
     dropped = f"SELECT 1 FROM stored.findings f WHERE rule = '{DROPPED_MESSAGES_RULE}' AND {when} LIMIT 1"
     return Coverage(
         **extent,
         units=list(reading.scope.units),
-        versions=versions,
+        versions=[f"{unit or 'version'} {'/'.join(running)}" for unit, running in versions.items()],
         sources=reading.sources,
         warnings=reading.warnings,
         blind=reading.blind,

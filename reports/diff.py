@@ -67,7 +67,11 @@ def diff_text(diff: Diff, zone: tzinfo, paint: Painter) -> str:
             lines += [paint("  Lines that no rule explains:", "dim")] if patterns else []
             lines += _rows(patterns, _PATTERNS_SHOWN, "pattern", comparison.per, paint)
     if steady := [shift.title for shift in comparison.findings if shift.change == UNCHANGED]:
-        lines += ["", paint("As before", "bold"), *(clip(f"  {printable(title)}", WIDTH) for title in steady[:5])]
+        lines += [
+            "",
+            paint("Still failing, as before", "bold"),
+            *(clip(f"  {printable(title)}", WIDTH) for title in steady[:5]),
+        ]
         lines += [paint(f"  and {len(steady) - 5:,} more", "dim")] * (len(steady) > 5)
     return "\n".join(lines) + "\n"
 
@@ -106,7 +110,7 @@ def _verdict(comparison: Comparison) -> str:
 def _facts(diff: Diff, zone: tzinfo) -> list[tuple[str, str]]:
     cut, before, after = diff.cut, diff.comparison.before, diff.comparison.after
     if isinstance(cut, Change):
-        facts = [("Cut at", ", ".join(filter(None, [moment(cut.ts, zone), cut.summary, cut.unit])))]
+        facts = [("Cut at", ", ".join(filter(None, [moment(cut.ts, zone), cut.summary, cut.unit, cut.host])))]
     else:
         facts = [("Baseline", cut) if isinstance(cut, str) else ("Cut at", moment(cut, zone))]
     facts += [("Before", _period(before, zone)), ("After", _period(after, zone))]

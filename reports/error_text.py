@@ -15,13 +15,16 @@ _ERROR_WORDS = re.compile(
     r"rate.?limit|usage limit|too (?:many|long|large|low)|quota|billing|credit|cooldown|try again|retry|"
     r"not (?:found|allowed|supported|available|permitted)|no (?:such|response|space)|does not exist|missing|required|"
     r"bad (?:request|gateway)|socket|connection|context (?:length|window|overflow)|out of memory|api.?key|tokens\b|"
-    r"tool\.(?:call|result)|stream ended|incomplete|empty response|reduce the|contact support)"
+    r"tool\.(?:call|result)|stream ended|incomplete|empty response|reduce the|contact support|"
+    r"not logged in|no \w+ found|disabled|suspended|segmentation|core dumped|hit your limit|resets |please run /)"
+    r"|(?-i:\bE(?:CONN|NO|ADDR|AI_|HOST|NET|PIPE|ACCES|PERM|TIMEDOUT)[A-Z]*\b)|^[45]\d\d \w"
     r"|^(?:however|but|sorry(?: about that)?|please)$"
 )
 _FIRST_PERSON = re.compile(r"\b(?:I|(?i:me|my|mine|we|i'm))\b")
-# A status, a code such as ECONNRESET or rate_limit, a field, a path, a stack frame or the keys that open an error.
+# A status, a code such as ECONNRESET or rate_limit, a field, a path, an id or a stack frame.
 _MACHINE_MADE = re.compile(
-    r"[\W\d]*|E[A-Z]{3,11}|SIG[A-Z]+|HTTP \d+|[a-z\d]+(?:_[a-z\d]+)+|\S*[=:/]\S*|at \S+(?: \S+)?"
+    r"[\W\d]*|E[A-Z]{3,11}|SIG[A-Z]+|HTTP \d+|[a-z\d]+(?:_[a-z\d]+)+|\S*[=:/]\S*|at \S+(?: \S+)?|"
+    r"[a-z\d]+(?:[.-][a-z\d]+)+"
 )
 
 

@@ -7,7 +7,18 @@ from ..incidents.model import Fold, Line
 from .drawing import Mark, draw_timeline
 from .lanes import Lanes
 from .markup import Content, Markup, element
-from .narration import CONTEXT, UNKNOWN_CAUSE, Beat, Narrator, chain, evidence, nearby, user_saw, verdict
+from .narration import (
+    CONTEXT,
+    UNKNOWN_CAUSE,
+    Beat,
+    Narrator,
+    chain,
+    evidence,
+    further_advice,
+    nearby,
+    user_saw,
+    verdict,
+)
 from .overview import Account, Cause, Detail, Overview
 from .terminal import clip
 from .times import clock
@@ -48,7 +59,7 @@ def overview_html(overview: Overview, lanes: Lanes | None, masked: str | None = 
         body.append(_section("What changed", element("ul", [element("li", say.change(c)) for c in overview.changes])))
     if overview.patterns.top:
         rows = [
-            _row(f"{pattern.count:,}", _time(say.time(pattern.first)), element("code", clip(pattern.pattern, 400)))
+            _row(f"{pattern.count:,}", _time(say.time(pattern.first)), element("code", clip(pattern.text, 400)))
             for pattern in overview.patterns.top
         ]
         body.append(_section("What no rule explains", _table(["Count", "First", "Pattern"], rows)))
@@ -119,6 +130,7 @@ def _account(say: Narrator, account: Account, fold: Fold | None, lines: Content)
         ("Before", say.before(account)),
         ("Why", _prose(first.cause)),
         ("Do", _prose(first.resolution)),
+        ("Also do", [element("div", f"{step.title}: ", _prose(step.resolution)) for step in further_advice(story)]),
         ("Check", [element("div", element("code", probe)) for probe in first.probes]),
     ]
     return element(

@@ -81,7 +81,7 @@ class Layout:
     def _beside(self, text: str, note: str, cells: int, max_lines: int | None, *styles: str) -> list[str]:
         """The text wrapped, with a note at the right of its first line."""
         note = clip(printable(note), _LONGEST_NOTE)
-        first, *rest = wrap(printable(text), cells - (width(note) + 2 if note else 0), max_lines) or [""]
+        first, *rest = wrap(printable(text), cells, max_lines, first=cells - width(note) - 2 * bool(note)) or [""]
         gap = " " * (cells - width(first) - width(note)) if note else ""
         return [
             self.paint(first, *styles) + gap + self.paint(note, "dim"),

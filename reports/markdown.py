@@ -7,7 +7,18 @@ from typing import TYPE_CHECKING
 from ..incidents.model import Fold, Line
 from ..store.database import Store
 from ..store.scope import Reading
-from .narration import CONTEXT, UNKNOWN_CAUSE, Beat, Narrator, chain, evidence, nearby, user_saw, verdict
+from .narration import (
+    CONTEXT,
+    UNKNOWN_CAUSE,
+    Beat,
+    Narrator,
+    chain,
+    evidence,
+    further_advice,
+    nearby,
+    user_saw,
+    verdict,
+)
 from .overview import Account, Cause, Detail, Overview, read_detail
 from .redaction import Redactor
 from .safe import printable
@@ -40,7 +51,7 @@ def overview_markdown(overview: Overview, masked: str | None = None) -> str:
     if overview.changes:
         blocks += ["## What changed", _bullets([_text(say.change(change)) for change in overview.changes])]
     if overview.patterns.top:
-        rows = [[f"{p.count:,}", say.time(p.first), _code(clip(p.pattern, 200))] for p in overview.patterns.top]
+        rows = [[f"{p.count:,}", say.time(p.first), _code(clip(p.text, 200))] for p in overview.patterns.top]
         blocks += ["## What no rule explains", _table(["Count", "First", "Pattern"], rows)]
     commands = [say.command("show", str(cause.fold.incident.id)) for cause in overview.causes[:1]]
     return _document(blocks + _closing(say, commands, masked))
@@ -89,6 +100,7 @@ def _account(say: Narrator, account: Account, heading: str, fold: Fold | None) -
         "Before": _text(say.before(account)),
         "Why": _prose(first.cause or ""),
         "Do": _prose(first.resolution or ""),
+        "Also do": " ".join(f"{_text(step.title)}: {_prose(step.resolution)}" for step in further_advice(story)),
         "Check": ", ".join(map(_code, first.probes)),
     }
     beats = [_beat_row(say, beat) for beat in chain(story) + nearby(story, _NEARBY_IN_OVERVIEW if fold else None)]

@@ -13,8 +13,10 @@ from .words import command, counted, how_often, listed
 UNKNOWN_CAUSE = "Unknown: no line in this log explains it."
 CONTEXT = "Logged just before, not linked"
 _NO_LINK = "no link found"
+_NO_CHANNEL = "channel unknown"
 _OUTCOMES = {"open": "still open", "recovered": "recovered", "unknown": "no recovery seen"}
 _ALARM = re.compile(r"\b(?:FATAL|\w*Error|\w*Exception|panic)\b")
+_CATCH_ALL_CATEGORY = "generic"
 _LEAD_IN = 20
 _INSTANT = timedelta(seconds=1)
 
@@ -61,7 +63,10 @@ class Narrator:
         folded = ""
         if fold.repeats > 1:
             folded = counted(fold.repeats, "such incident") if incident.occurrences > 1 else how_often(fold.repeats)
-            folded += f" since {self.time(fold.first)}" if fold.first else ""
+            if fold.first != incident.start:
+                folded += f" since {self.time(fold.first)}"
+            if fold.latest != incident.start:
+                folded += f", last {self.time(fold.latest)}"
         hosts = f"on {listed(fold.hosts, 3)}" if len(self.coverage.hosts) > 1 and fold.hosts else ""
         return "; ".join(filter(None, [struck, folded, hosts]))
 
@@ -79,14 +84,16 @@ class Narrator:
         if incident.channels:
             parts.append(marked(listed(incident.channels), "channel"))
         elif incident.sessions or any(step.run_id for step in story.steps):
-            parts.append("channel unknown")
+            parts.append(_NO_CHANNEL)
         if len(incident.sessions) > sessions:
             parts.append(marked(counted(len(incident.sessions), "session"), "session"))
         elif incident.sessions:
             noun = "sessions" if len(incident.sessions) > 1 else "session"
             parts.append(marked(f"{noun} {listed(incident.sessions)}", "session"))
-        if not parts:
-            parts += [listed(list(dict.fromkeys(step.unit for step in story.steps if step.unit)), 4)]
+        # A process that died took all its conversations with it, not only those that a line names.
+        if not parts or incident.restarts:
+            units = listed(list(dict.fromkeys(step.unit for step in story.steps if step.unit)), 4)
+            parts = [units, *(part for part in parts if part != _NO_CHANNEL)]
         if len(self.coverage.hosts) > 1 and incident.host:
             parts.append(f"on {incident.host}")
         who = ", ".join(filter(None, parts))
@@ -106,15 +113,18 @@ class Narrator:
             first, previous = self.time(history.first_seen), self.time(history.previous)
             dates = f"first {first}, last {previous}" if history.earlier > 1 else previous
             sentences.append(f"{same} {how_often(history.earlier)} before" + (f": {dates}." if previous else "."))
-        elif history.coverage_start:
-            sentences.append(f"First time since the log begins ({moment(history.coverage_start, zone)}).")
+        elif history.coverage_start and history.first_seen:
+            seen = history.first_seen - history.coverage_start
+            begins = f"{duration(seen)} earlier" if seen >= _INSTANT else "with this very failure"
+            sentences.append(f"First time since the log begins, {begins}.")
         else:
             sentences.append("First time in this log.")
         if later := history.times - history.earlier - 1:
             last = f", last {self.time(history.last_seen)}" if history.last_seen else ""
             sentences.append(f"Again {how_often(later)} since{last}.")
         if history.onset:
-            sentences.append(f"It began after: {self.change(history.onset)}.")
+            at = f" at {self.time(history.onset.ts)}" if history.onset.ts else ""
+            sentences.append(f"It began after: {history.onset.summary}{at}.")
         if history.other_hosts:
             sentences.append(f"Also on {listed(history.other_hosts, 3)}.")
         if lookalike := history.lookalike:
@@ -123,7 +133,8 @@ class Narrator:
         return " ".join(sentences)
 
     def change(self, change: Change) -> str:
-        return f"{change.summary} at {self.time(change.ts)}" if change.ts else change.summary
+        host = change.host if len(self.coverage.hosts) > 1 else None
+        return " ".join(filter(None, [self.time(change.ts), host and f"on {host}:", change.summary]))
 
     def command(self, *words: str) -> str:
         return command(*words, *self.coverage.arguments)
@@ -134,7 +145,7 @@ def verdict(overview: Overview) -> str:
     totals, coverage = overview.totals, overview.coverage
     if totals.incidents:
         causes = f" of {counted(totals.causes, 'kind')}" if totals.causes < totals.incidents else ""
-        share = "" if totals.incidents == 1 else f"{totals.open:,} "
+        share = "" if totals.causes == 1 else f"{totals.open:,} "
         still_open = f", {share}still open" if totals.open else ""
         found = f"{counted(totals.incidents, 'incident')}{causes}{still_open}."
     elif not coverage.entries:
@@ -144,13 +155,18 @@ def verdict(overview: Overview) -> str:
     else:
         found = "No known failure in these entries."
     if unexplained := overview.patterns.total:
-        found += f" {counted(unexplained, 'pattern')} that no rule explains."
+        found += f" {counted(unexplained, 'notable pattern')} that no rule explains."
     return found
 
 
 def _step_title(step: Step) -> str:
     remarks = [how_often(step.count) if step.count > 1 else "", "suspected" if step.confidence == "suspected" else ""]
     return f"{step.title} ({', '.join(filter(None, remarks))})" if any(remarks) else step.title
+
+
+def clearest(step: Step) -> Line | None:
+    """The first of its lines that spells out an error, or else just the first."""
+    return next((line for line in step.evidence if _ALARM.search(line.text)), next(iter(step.evidence), None))
 
 
 def excerpt(text: str, step: Step, room: int) -> str:
@@ -170,10 +186,18 @@ def excerpt(text: str, step: Step, room: int) -> str:
 
 
 def user_saw(story: Story) -> str:
-    """The symptom, after the error category that the user would have been shown."""
+    """The symptom, and the error category that the user would have been shown."""
     last = next((step for step in reversed(story.steps) if step.category), None)
-    category = f"{last.icon or ''} {last.category}{', fatal' if last.fatal else ''}".strip() if last else ""
-    return f"{story.user_saw or ''} ({category})".strip() if category else story.user_saw or ""
+    if last is None or last.category == _CATCH_ALL_CATEGORY:
+        return story.user_saw or ""
+    category = " ".join(filter(None, [last.category, last.icon])) + ", fatal" * last.fatal
+    return f"{story.user_saw or ''} Category: {category}.".strip()
+
+
+def further_advice(story: Story) -> list[Step]:
+    """The effects that need mending of their own: all but the last, which is the outcome, and what repeats advice."""
+    effects = [step for step in story.steps[1:-1] if step.resolution != story.steps[0].resolution]
+    return list({step.resolution: step for step in effects if step.explained_by and step.resolution}.values())[:3]
 
 
 def _role(story: Story, step: Step) -> str:

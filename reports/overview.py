@@ -1,6 +1,7 @@
 """What a report tells, gathered once for every format. Its size does not grow with the log."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from ..errors import JournalScanError
 from ..incidents.changes import list_changes
@@ -16,16 +17,17 @@ from .words import command
 
 _OUTLINES = """
 WITH member AS (
-    SELECT m.incident_id, f.rule, f.confidence, f.resolution, f.title,
-        row_number() OVER (PARTITION BY m.incident_id ORDER BY m.position) AS position
+    SELECT m.incident_id, f.rule, min(m.position) AS position,
+        arg_min({variant: f.variant, confidence: f.confidence, title: f.title}, m.position) AS f
     FROM stored.incident_findings m
-    JOIN findings f ON f.id = m.finding_id
-    WHERE m.incident_id IN (SELECT unnest($ids::BIGINT[]))
-    QUALIFY row_number() OVER (PARTITION BY m.incident_id, f.rule ORDER BY m.position) = 1
+    JOIN stored.findings f ON f.id = m.finding_id
+    WHERE list_contains($ids, m.incident_id)
+    GROUP BY ALL
 )
-SELECT incident_id, arg_min(rule, position) AS rule, arg_min(confidence, position) AS confidence,
-    coalesce(first(resolution ORDER BY position), '') AS resolution, list(title ORDER BY position)[2:] AS effects
-FROM member GROUP BY incident_id
+SELECT incident_id, member.rule, f.confidence, f.title, coalesce(a.resolution, '')
+FROM member
+LEFT JOIN stored.advice a ON a.rule = member.rule AND a.variant IS NOT DISTINCT FROM f.variant
+ORDER BY position
 """
 _CONTEXT = """
 SELECT e.id AS event_id, e.ts, e.text, e.level, e.channel, s.name AS source, e.line, e.finding_id AS finding
@@ -54,8 +56,8 @@ class Depth:
     changes: int
 
 
-SCREEN = Depth(causes=12, accounts=3, accounts_of_many=1, evidence=1, patterns=3, changes=2)
-DATA = Depth(causes=100, accounts=5, accounts_of_many=5, evidence=1, patterns=20, changes=20)
+SCREEN = Depth(causes=12, accounts=3, accounts_of_many=1, evidence=3, patterns=3, changes=2)
+DATA = Depth(causes=100, accounts=5, accounts_of_many=5, evidence=3, patterns=20, changes=20)
 DOCUMENT = Depth(causes=100, accounts=12, accounts_of_many=12, evidence=3, patterns=10, changes=10)
 
 
@@ -104,8 +106,7 @@ class Detail:
 def read_overview(db: Connection, reading: Reading, depth: Depth) -> Overview:
     scope = reading.scope
     folds = fold_incidents(db, scope, depth.causes)
-    rows = fetch_rows(db, _OUTLINES, {"ids": [fold.incident.id for fold in folds]}) if folds else []
-    outlines = {row.pop("incident_id"): row for row in rows}
+    outlines = _outlines(db, [fold.incident.id for fold in folds]) if folds else {}
     told = depth.accounts if len(folds) <= depth.accounts else depth.accounts_of_many
     causes = [
         Cause(
@@ -143,6 +144,17 @@ def read_detail(db: Connection, reading: Reading, incident_id: int) -> Detail:
         total_lines=total_lines,
         context=[Line(**row) for row in reversed(context)],
     )
+
+
+def _outlines(db: Connection, ids: list[int]) -> dict[int, dict[str, Any]]:
+    """For each incident, what a Cause holds of its first finding and of its effects."""
+    outlines: dict[int, dict[str, Any]] = {}
+    for incident_id, rule, confidence, title, resolution in db.execute(_OUTLINES, {"ids": ids}).fetchall():
+        if incident_id in outlines:
+            outlines[incident_id]["effects"].append(title)
+        else:
+            outlines[incident_id] = {"rule": rule, "confidence": confidence, "resolution": resolution, "effects": []}
+    return outlines
 
 
 def _account(db: Connection, incident: Incident, evidence: int) -> Account:

@@ -36,8 +36,7 @@ def _entry(pattern: Pattern, reading: Reading, paint: Painter) -> list[str]:
     cells = WIDTH - _INDENT
     count = f"{pattern.count:,}x"
     lead = f"{paint(pattern.level, pattern.level)} {count.rjust(_INDENT - 3 - len(pattern.level))}  "
-    # A template of one line only hides its values.
-    first, *rest = wrap(printable(pattern.example if pattern.count == 1 else pattern.pattern), cells, 3)
+    first, *rest = wrap(printable(pattern.text), cells, 3)
     times = dict.fromkeys(moment(time, reading.zone) for time in (pattern.first, pattern.last))
     facts = [
         "new" if pattern.new else None,

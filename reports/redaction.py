@@ -4,17 +4,16 @@ import dataclasses
 import functools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any, TypeVar, cast
 
+from ..rules.model import LineTest, RuleSet
 from ..store.frames import Connection
 from .error_text import RELAYED, without_chat
 from .safe import without_colour
 from .sensitive import ALIAS, CHAT, CHAT_TEXT, DEVICE, HARMLESS, HOST, KINDS, PHONE, SHAPES, USER, Kind, Shape
 from .words import counted, listed
-
-if TYPE_CHECKING:
-    from ..rules.model import RuleSet
 
 T = TypeVar("T")
 
@@ -39,8 +38,9 @@ def stored_hosts(db: Connection) -> list[str]:
 class Redactor:
     """Aliases are numbered in the order met, so use one Redactor for the whole of an output."""
 
-    def __init__(self, ruleset: "RuleSet", hosts: Iterable[str] = ()) -> None:
+    def __init__(self, ruleset: RuleSet, hosts: Iterable[str] = ()) -> None:
         self._quoting = [re.compile(pattern) for pattern in ruleset.quoting]
+        self._quoted_errors = list(_quoted_errors(ruleset))
         self._shapes = [(shape, shape.cue.split("|"), re.compile(shape.pattern)) for shape in SHAPES]
         self._ordinary_words = _vocabulary(ruleset)
         self._aliases: dict[tuple[Kind, str], str] = {}
@@ -53,7 +53,7 @@ class Redactor:
             self._remember(HOST, host.partition(".")[0])
 
     @classmethod
-    def for_store(cls, db: Connection, ruleset: "RuleSet") -> "Redactor":
+    def for_store(cls, db: Connection, ruleset: RuleSet) -> "Redactor":
         return cls(ruleset, stored_hosts(db))
 
     @property
@@ -102,13 +102,18 @@ class Redactor:
         return None
 
     def _mask_text(self, text: str) -> str:
+        relayed = next((found["error"] for pattern in self._quoted_errors if (found := pattern.search(text))), None)
         for quoting in self._quoting:
-            text = _replace_group(quoting, "quoted", text, lambda quoted: self._mask(CHAT_TEXT, quoted))
+            text = _replace_group(
+                quoting, "quoted", text, lambda quoted: quoted if quoted == relayed else self._mask(CHAT_TEXT, quoted)
+            )
         lowered = text.lower()
         for shape, cues, pattern in self._shapes:
             if any(map(lowered.__contains__, cues)):
                 text = _replace_group(pattern, "value", text, functools.partial(self._mask_shape, shape))
-        return _replace_group(RELAYED, "value", text, lambda relayed: without_chat(relayed, self._mask_clause))
+        for pattern, group in ((RELAYED, "value"), *((pattern, "error") for pattern in self._quoted_errors)):
+            text = _replace_group(pattern, group, text, lambda said: without_chat(said, self._mask_clause))
+        return text
 
     def _mask_shape(self, shape: Shape, value: str) -> str:
         return self._mask(shape.kind, value, remember=shape.needs_context)
@@ -163,7 +168,17 @@ def _canonical(kind: Kind, value: str) -> str:
     return value.lower().lstrip("+-") if kind in (CHAT, DEVICE) else value.lower()
 
 
-def _vocabulary(ruleset: "RuleSet") -> set[str]:
+def _quoted_errors(ruleset: RuleSet) -> Iterator[re.Pattern[str]]:
+    """The lines in which, as a pack's carriers say, what is quoted is an error and not chat."""
+    for carrier in ruleset.carriers.values():
+        for test in (match.source for match in carrier.leaves()):
+            if isinstance(test, LineTest) and test.in_quotes and "(?P<error>" in (test.pattern or ""):
+                # Rules are in Rust's syntax. What Python cannot read stays masked whole.
+                with suppress(re.error):
+                    yield re.compile(test.pattern or "")
+
+
+def _vocabulary(ruleset: RuleSet) -> set[str]:
     """The words of the rules' own advice. A machine called "server" must not garble "internal server error"."""
     prose = " ".join(f"{rule.id} {rule.title} {rule.cause} {rule.resolution}" for rule in ruleset.rules.values())
     return {*_WORDS.findall(prose.lower()), "error", "warning", "critical", "info", "open", "recovered", "confirmed"}

@@ -163,6 +163,7 @@ def _account(account: Account) -> dict[str, Any]:
     return {
         "user_saw": story.user_saw,
         "kept_working": [working.channel for working in story.working],
+        "meanwhile": [_line(line) for line in story.meanwhile],
         "inferred": list(story.inferred),
         "earlier": history.earlier,
         "first_seen": iso(history.first_seen),
@@ -181,6 +182,7 @@ def _line(line: Line) -> dict[str, Any]:
         "source": line.source,
         "line": line.line,
         "event_id": line.event_id,
+        "channel": line.channel,
         "finding": line.finding,
     }
 

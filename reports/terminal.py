@@ -50,14 +50,22 @@ def pad(text: str, cells: int) -> str:
     return text + " " * (cells - width(text))
 
 
-def wrap(text: str, cells: int, max_lines: int | None = None) -> list[str]:
-    """Break at spaces, and inside a word only if it is longer than a line. What does not fit ends in an ellipsis."""
+def wrap(text: str, cells: int, max_lines: int | None = None, *, first: int | None = None) -> list[str]:
+    """Break at spaces, and inside a word only if it is longer than a line. What does not fit ends in an ellipsis.
+
+    `first` is the width of the first line, where that is less.
+    """
+
+    def room(line_number: int) -> int:
+        return first if first and line_number == 1 else cells
+
     lines: list[str] = []
     for word in text.split():
-        if lines and width(lines[-1]) + 1 + width(word) <= cells:
+        if lines and width(lines[-1]) + 1 + width(word) <= room(len(lines)):
             lines[-1] += f" {word}"
         else:
-            lines += chop_cells(word, cells)
+            lines += chop_cells(word, room(len(lines) + 1))
         if max_lines and len(lines) > max_lines:
-            return [*lines[: max_lines - 1], clip(" ".join(lines[max_lines - 1 : max_lines + 1]) + "…", cells)]
+            last = " ".join(lines[max_lines - 1 : max_lines + 1])
+            return [*lines[: max_lines - 1], clip(f"{last}…", room(max_lines))]
     return lines

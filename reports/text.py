@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from .layout import BODY, MARGIN, Layout, paragraphs
-from .narration import UNKNOWN_CAUSE, Narrator, chain, nearby, user_saw, verdict
+from .narration import UNKNOWN_CAUSE, Narrator, chain, clearest, nearby, user_saw, verdict
 from .overview import Account, Cause, Overview
 from .safe import printable
 from .terminal import WIDTH, Painter, clip, wrap
@@ -81,7 +81,7 @@ def _tellings(layout: Layout, cause: Cause) -> _Tellings:
     say, fold, incident = layout.say, cause.fold, cause.fold.incident
     suspected = "suspected" if cause.confidence == "suspected" else ""
     times = max(fold.repeats, incident.occurrences)
-    note = [suspected, "open" if fold.open else "", f"{times:,}x" if times > 1 else "", say.time(incident.start)]
+    note = [suspected, "open" if fold.open else "", f"{times:,}x" if times > 1 else "", say.time(fold.latest)]
     facts = "; ".join(filter(None, [say.when(incident), listed(fold.channels, 2), say.repeats(fold)]))
     dated = layout.headline(incident, 1, suspected) + layout.noted_row("When", facts, cause.rule, 2)
     hinted, advised = (
@@ -104,7 +104,7 @@ def _account(layout: Layout, cause: Cause, account: Account) -> list[str]:
         lines += layout.row("Cause", UNKNOWN_CAUSE)
     if effects:
         lines += layout.beat(opening, 2)
-    for evidence in first.evidence[:1]:
+    if evidence := clearest(first):
         lines += layout.evidence("" if effects else "Log", evidence, first)
     shown = effects if len(effects) <= _EFFECTS else effects[: _EFFECTS - 1]
     lines += [line for beat in shown for line in layout.beat(beat, 2)]
@@ -121,10 +121,13 @@ def _changes(layout: Layout, overview: Overview) -> list[str]:
 
 
 def _patterns(layout: Layout, overview: Overview) -> list[str]:
+    # Where little else was found, these lines may be the whole story.
+    most_lines = 3 if len(overview.causes) <= 1 else 1
     rows = []
     for pattern in overview.patterns.top[:_PATTERNS]:
-        cells = [f"{pattern.count:,}x".rjust(MARGIN - 2), layout.say.time(pattern.first), printable(pattern.pattern)]
-        rows.append(clip("  ".join(filter(None, cells)), WIDTH))
+        lead = f"{pattern.count:>{MARGIN - 3},}x  {layout.say.time(pattern.first)}".rstrip() + "  "
+        first, *rest = wrap(printable(pattern.text), WIDTH - len(lead), most_lines) or [""]
+        rows += [lead + first, *(" " * len(lead) + line for line in rest)]
     return [layout.paint("No rule explains", "bold"), *rows] if rows else []
 
 

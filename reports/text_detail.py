@@ -2,11 +2,11 @@
 
 from ..incidents.model import Line, Step
 from .layout import Layout, paragraphs
-from .narration import CONTEXT, UNKNOWN_CAUSE, Narrator, chain, nearby, user_saw
+from .narration import CONTEXT, UNKNOWN_CAUSE, Narrator, chain, further_advice, nearby, user_saw
 from .overview import Detail
 from .safe import printable
 from .terminal import WIDTH, Painter, wrap
-from .times import clock
+from .times import clock, day
 from .words import listed
 
 _SESSIONS = 10
@@ -26,6 +26,7 @@ def detail_text(detail: Detail, paint: Painter, masked: str | None = None) -> st
         beats += layout.beat(beat, None) + layout.row("", _facts(step), 3, "dim")
     beats += [row for beat in nearby(story) for row in layout.beat(beat, 2)]
     advice = [_advice(layout, step) for step in story.steps if step.explained_by is None][:_CAUSES_ADVISED]
+    advice += [layout.row("Also do", f"{step.title}: {step.resolution}") for step in further_advice(story)]
     commands = [say.command("tui", "--incident", str(story.incident.id))]
     return paragraphs(
         [
@@ -61,9 +62,12 @@ def _context(layout: Layout, detail: Detail) -> list[str]:
 def _lines(layout: Layout, detail: Detail) -> list[str]:
     rows = [layout.paint("Lines", "bold")] if detail.lines else []
     left_out = detail.total_lines - len(detail.lines)
+    days = [day(line.ts, layout.say.coverage.zone) for line in detail.lines]
     for index, line in enumerate(detail.lines):
         if left_out > 0 and index == len(detail.lines) // 2:
             rows.append(layout.paint(f"... {left_out:,} more ...", "dim"))
+        if index and days[index] != days[index - 1]:
+            rows.append(layout.paint(days[index], "bold"))
         rows += _event(layout, line)
     return rows
 

@@ -32,7 +32,8 @@ def span(start: datetime | None, end: datetime | None, zone: tzinfo) -> str:
     first, last = start.astimezone(zone), end.astimezone(zone)
     time = "%H:%M:%S" if end - start < timedelta(minutes=2) else "%H:%M"
     until = f"{last:{time}}" if first.date() == last.date() else f"{last:%Y-%m-%d {time}}"
-    return f"{first:%Y-%m-%d {time}} - {until} {last:%Z}"
+    since = f"{first:%Y-%m-%d {time}}"
+    return f"{since} {last:%Z}" if since == f"{last:%Y-%m-%d {time}}" else f"{since} - {until} {last:%Z}"
 
 
 def duration(length: timedelta) -> str:

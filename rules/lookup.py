@@ -10,7 +10,9 @@ def rules_named(ruleset: RuleSet, name: str) -> list[Rule]:
     if rules := ruleset.named(name):
         return rules
     known = [each for rule in ruleset.rules.values() for each in (rule.id, *rule.all_aliases)]
-    raise JournalScanError(f'No rule is named "{name}".{suggestion(name, known) or " See `journal-scan rules list`."}')
+    holding = [rule for rule in ruleset.rules if name.lower() in rule]
+    hint = f" These have it in their id: {', '.join(holding[:8])}." if holding else suggestion(name, known)
+    raise JournalScanError(f'No rule is named "{name}".{hint or " See `journal-scan rules list`."}')
 
 
 def declared_named(ruleset: RuleSet, name: str) -> list[Declared]:

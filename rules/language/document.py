@@ -11,6 +11,13 @@ from ...store.spans import parse_span
 from ..model import Origin
 
 _NULL = "tag:yaml.org,2002:null"
+_SHAPES = {
+    "match": "{contains: TEXT}",
+    "threshold": "{count: 3, within: 5m}",
+    "explains": "{rule: ID, by: process, within: 5m}",
+    "recovered_by": "{mark: ID, by: unit}",
+    "examples": "{fires: [LINE], quiet: [LINE]}",
+}
 _MERGE = "tag:yaml.org,2002:merge"
 _DEEPEST = 40
 
@@ -89,7 +96,7 @@ class Value:
     def entries(self) -> dict[str, "Value"]:
         if not isinstance(self.node, yaml.MappingNode):
             if self.node:
-                self.complain("must be a mapping, written as key: value.")
+                self.complain(f"must be a mapping, written as {_SHAPES.get(self.name, 'key: value')}.")
             return {}
         merged: dict[str, Value] = {}
         own: dict[str, Value] = {}

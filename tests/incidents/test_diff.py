@@ -87,6 +87,12 @@ def test_the_cut_is_the_upgrade_and_not_the_restart_after_a_crash(upgraded):
     ]
 
 
+def test_a_cut_on_one_host_compares_that_host_alone(upgraded, write_log):
+    other = write_log(calls("elsewhere.call", 9, [15 * HOUR]), "other.txt", host="gw2")
+
+    assert changes(diff(upgraded, other, "-o", "json")) == changes(diff(upgraded, "-o", "json"))
+
+
 def test_the_text_names_each_kind_of_change_in_80_columns(upgraded, tmp_path):
     diff(upgraded, "--output-file", tmp_path / "diff.txt")
     lines = (tmp_path / "diff.txt").read_text().splitlines()

@@ -44,7 +44,7 @@ def test_an_incident_tells_its_cause_evidence_effects_and_remedy(
     assert "Cause 07:00:00 Job a failed: no disk" in told
     assert "| job failed: job=a via=telegram" in told
     assert "Then 07:00:05 Job a was given up same job" in told
-    assert "First time since the log begins" in told
+    assert "First time since the log begins, with this very failure." in told
     assert "Do Run `job --again`." in told
 
 
@@ -107,6 +107,67 @@ def test_a_long_command_is_continued_so_that_a_shell_reads_it_whole(
 
     assert str(log) in words
     assert max(map(width, report.splitlines())) <= 80
+
+
+def test_last_nights_error_comes_before_last_weeks_crash(journal_scan: Run, write_journal: Write, rules: Path) -> None:
+    rules.write_text(rules.read_text().replace("severity: warning", "severity: critical"))
+    log = write_journal(["job given up: job=old", "job failed: job=a why=x"], every=7 * 86400)
+
+    assert re.findall(r"(?m)^#\d \w+", journal_scan("scan", log, "--rules", rules).stdout) == [
+        "#2 ERROR",
+        "#1 CRITICAL",
+    ]
+
+
+def test_a_fault_that_each_start_logs_again_is_open_once(journal_scan: Run) -> None:
+    assert "8 incidents of 7 kinds, 1 still open." in prose(journal_scan("scan", "--demo"))
+
+
+def test_the_evidence_is_the_line_that_spells_out_the_error(journal_scan: Run) -> None:
+    assert '| error="FailoverError: LLM request timed out."' in prose(journal_scan("scan", "--demo"))
+
+
+def test_a_fold_led_by_its_first_incident_says_when_the_last_was(
+    journal_scan: Run, write_journal: Write, rules: Path
+) -> None:
+    failed = "job failed: job=a why=x"
+    log = write_journal([failed, "job given up: job=a", *["idle"] * 58, failed.replace("x", "y")], every=10)
+
+    assert "twice, last 07:10:00" in prose(journal_scan("scan", log, "--rules", rules))
+
+
+def test_new_in_the_web_ui_is_listed_as_nearby(journal_scan: Run) -> None:
+    log = RUNBOOK / "m4-coincidence-not-bleed/input.log"
+
+    told = prose(journal_scan("scan", log))
+    [cause] = json.loads(journal_scan("scan", log, "-o", "json").stdout)["causes"]
+
+    assert re.search(r"Nearby 07:10:18 webchat: \[ws\] ⇄ res ✓ chat\.send .*? no link found", told)
+    assert [(line["channel"], line["line"]) for line in cause["account"]["meanwhile"]] == [("webchat", 12)]
+
+
+@pytest.mark.parametrize("output_format", ["text", "markdown", "html"])
+def test_show_says_how_to_mend_a_fallback_that_failed_too(journal_scan: Run, output_format: str) -> None:
+    shown = journal_scan("show", 1, CAPTURES["fallback-exhausted-5.7"] / "journal.json", "-o", output_format)
+
+    assert re.search("Also do.{1,20}globex is out of credit: Add credit", prose(shown))
+
+
+def test_hosts_on_different_versions_are_not_given_one(journal_scan: Run, write_journal: Write) -> None:
+    sender = {"SYSLOG_IDENTIFIER": "systemd", "_PID": "1", "UNIT": "openclaw-gateway.service"}
+    logs = [
+        write_journal([f"Started openclaw-gateway.service - OpenClaw Gateway (v{v})."], host, _HOSTNAME=host, **sender)
+        for host, v in (("gw1", "2026.5.7"), ("gw2", "2026.9.6"))
+    ]
+
+    assert "openclaw-gateway.service 2026.5.7/2026.9.6, 2026-05-10 07:00:00 UTC" in prose(journal_scan("scan", *logs))
+
+
+def test_fail_on_does_not_pass_what_it_could_not_see(journal_scan: Run, write_journal: Write) -> None:
+    result = journal_scan("scan", write_journal(["ready"]), "-u", "misspelt.service", "--fail-on", "error")
+
+    assert result.exit_code == 2
+    assert "could not be read" in result.stderr
 
 
 def test_hosts_that_share_a_failure_are_named(journal_scan: Run, write_journal: Write, rules: Path) -> None:
