@@ -16,6 +16,7 @@ from ..reports.safe import printable
 from . import diff, export, ingest, patterns, probe, rules, scan, sql, tui, watch
 
 BAD_INPUT = 2
+_KILLED_BY = 128
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 
 
@@ -45,6 +46,10 @@ class _ScanByDefault(TyperGroup):
             return super().invoke(ctx)
         except JournalScanError as error:
             _fail(str(error))
+        except BrokenPipeError:
+            # Like any filter, end quietly when the reader has gone. Python would flush stdout again, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise typer.Exit(_KILLED_BY + signal.SIGPIPE) from None
         except RuntimeError as error:
             if str(error) == "Query interrupted":  # What DuckDB makes of Ctrl-C.
                 raise KeyboardInterrupt from None
@@ -100,10 +105,12 @@ app.add_typer(rules.app, name="rules")
 
 
 def main() -> None:
-    # Start-up makes many objects and no garbage. At the default threshold, looking for it takes a tenth of a short scan.
+    # Start-up makes many objects and no garbage, which the default threshold would have it look for over and over.
     gc.set_threshold(200_000)
-    # Like any filter, end quietly when the reader of our output has gone.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:
+            # Unwinding removes the temporary folders, which may hold log text.
+            signal.signal(number, lambda caught, _frame: sys.exit(_KILLED_BY + caught))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -2,7 +2,9 @@
 
 import functools
 import inspect
+import os
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Any
@@ -77,6 +79,12 @@ def _request(
     )
 
 
+def _spare_the_evidence(request: Request, output_file: Path | None) -> None:
+    for read in filter(None, (*request.sources, request.db)) if output_file else ():
+        if os.path.realpath(read) == os.path.realpath(str(output_file)) and read != "-":
+            raise JournalScanError(f"--output-file would overwrite {read}, which is being read.")
+
+
 def reads_sources(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command SOURCE and the shared options, which reach it as its `request` parameter."""
     shared = inspect.signature(_request).parameters
@@ -85,7 +93,9 @@ def reads_sources(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def with_request(**values: Any) -> None:
-        command(request=_request(**{name: values.pop(name) for name in shared}), **values)
+        request = _request(**{name: values.pop(name) for name in shared})
+        _spare_the_evidence(request, values.get("output_file"))
+        command(request=replace(request, redact=bool(values.get("redact"))), **values)
 
     with_request.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     with_request.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

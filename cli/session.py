@@ -57,6 +57,12 @@ def opened(request: Request, purpose: Purpose = Purpose.READ, keep: timedelta | 
             session = stack.enter_context(open_session(request, purpose=purpose, keep=keep, progress=bar))
         finally:
             bar.close()
-        for warning in session.reading.warnings:
+        warnings = session.reading.warnings
+        if warnings and request.redact:
+            from ..reports.redaction import Redactor
+
+            with session.store.reading() as db:
+                warnings = Redactor.for_store(db, session.rules).value(warnings)
+        for warning in warnings:
             warn(warning)
         yield session

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -46,6 +46,7 @@ class Finder:
     store: Path | None = None
     growing: bool = False
     """The files are still being written, so a last line with no newline is left for later."""
+    labels: Mapping[Path, str] = field(default_factory=dict)
 
     def add_named(self, names: Sequence[str], found: Found) -> None:
         """Add what the user named. Each must be readable."""
@@ -93,7 +94,7 @@ class Finder:
         return path.exists() and any(file.exists() and path.samefile(file) for file in own)
 
     def _from_path(self, path: Path) -> Source:
-        name = str(path)
+        name = self.labels.get(path, str(path))
         file = open_file(path)
         if not file.seekable():
             return self._from_pipe(name, self.scratch.enter_context(file))
@@ -104,6 +105,8 @@ class Finder:
             head = stream.peek(HEAD_BYTES)[:HEAD_BYTES]
             if head.startswith(MAGIC):
                 return _journal(self._unpack(name, stream) if packed else path, name)
+            if stream.has_hole and not head:
+                raise NotALogError(f"{name} holds nothing but zeros.")
 
         @contextmanager
         def reopen() -> Iterator[Stream]:
@@ -182,9 +185,9 @@ def _checked(source: Source, head: bytes) -> Source:
         raise NotALogError(f"{source.name} is an archive. Unpack it and name the folder.")
     if head[8:12] == b"DUCK":
         raise NotALogError(f"{source.name} is a DuckDB file, not a log. Name a store with --db.")
-    # A long run of NULs does not count: a crash or copytruncate leaves one in a real log.
-    sample = head.strip(b"\0")[:8192].decode(errors="replace")
+    # A long run of NULs does not count: a crash leaves one in a real log.
+    sample = head[:8192].decode(errors="replace")
     odd = sum(map(len, _NOT_TEXT.findall(sample)))
-    if (head and not sample) or odd > 3 + len(sample.replace("\0", "")) // 10:
+    if odd > 3 + len(sample.replace("\0", "")) // 10:
         raise NotALogError(f"{source.name} is neither text nor a journal.")
     return source

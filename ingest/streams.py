@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, cast
 
 from xopen import xopen
 
@@ -37,16 +37,20 @@ class Bytes(Protocol):
 
 class Stream:
     def __init__(self, name: str, file: BufferedReader) -> None:
-        self.cut_off = False
+        self.cut_off = self.has_hole = False
         self._name = name
         self._file = file
         self._unread = b""
         with self._errors():
-            plain = xopen(file, "rb", threads=0)
+            plain = cast(BufferedReader, xopen(file, "rb", threads=0))
             self._seekable = plain is file and file.seekable()
             # A decompressor's read() drops what it has already unpacked when it meets a cut. read1() does not.
-            self._read = file.read if plain is file else plain.read1  # type: ignore[attr-defined]
-            encoding = json.detect_encoding(plain.peek(4)[:4].lstrip(b"\0"))  # type: ignore[attr-defined]
+            self._read = file.read if plain is file else plain.read1
+            # A log that was emptied under its writer, as copytruncate does, starts with a hole of its old size.
+            while (start := plain.peek(4)).startswith(b"\0" if self.has_hole else b"\0\0"):
+                plain.read(len(start) - len(start.lstrip(b"\0")))
+                self.has_hole = True
+            encoding = json.detect_encoding(start[:4])
             if encoding != "utf-8":
                 self._seekable, self._read = False, codecs.EncodedFile(plain, "utf-8", encoding, "replace").read
 

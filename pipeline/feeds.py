@@ -1,8 +1,10 @@
 """Where a session's entries come from, on its first read and on each later one."""
 
+import math
+import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -46,6 +48,10 @@ class _Changes:
     def acknowledge(self) -> None:
         self._stored = self._seen
 
+    @property
+    def inodes(self) -> set[int]:
+        return {inode for inode, _, _ in self._stored.values()}
+
     def among(self, paths: Sequence[Path]) -> list[Path]:
         self._seen = {}
         for path in paths:
@@ -78,7 +84,10 @@ class LocalFeed:
 class NamedFeed:
     """Files, folders and pipes. When `live`, they are still being written, and files may be rotated."""
 
-    def __init__(self, names: Sequence[str], clock: Clock, store: Path | None, *, live: bool) -> None:
+    def __init__(
+        self, names: Sequence[str], clock: Clock, store: Path | None, labels: Mapping[Path, str], *, live: bool
+    ) -> None:
+        self._labels = labels
         self._names, self._clock, self._store, self._live = list(names), clock, store, live
         self._changes = _Changes()
         self._started = False
@@ -95,10 +104,12 @@ class NamedFeed:
 
     def find(self, scratch: ExitStack, read_at: datetime | None) -> Found:
         clock = replace(self._clock, written=datetime.now(UTC))
-        finder = Finder(clock, scratch, self._store, growing=self._live or self._started)
+        finder = Finder(clock, scratch, self._store, growing=self._live or self._started, labels=self._labels)
         names = [name for name in self._names if name not in self._pipes]
         files = [Path(name) for name in names if not _is_pipe(name)]
-        rotated = [old for file in files for old in _rotated_since(file, read_at)] if finder.growing else []
+        rotated = (
+            [old for file in files for old in _rotated(file, read_at, self._changes.inodes)] if finder.growing else []
+        )
         present = [path for file in files for path in (files_under(file, []) if file.is_dir() else [file])]
         changed = self._changes.among(rotated + present)
         found = Found()
@@ -143,13 +154,19 @@ def _is_pipe(name: str) -> bool:
     return name == STDIN or Path(name).is_fifo() or Path(name).is_char_device()
 
 
-def _rotated_since(file: Path, moment: datetime | None) -> list[Path]:
-    """Older names of a log, such as app.log.1, app.log-20260510.gz or app.1.log, that were written after a moment."""
-    if not moment or file.is_dir():
+def _rotated(file: Path, read_at: datetime | None, followed: set[int]) -> list[Path]:
+    """Older names of a log that were written since it was read.
+
+    That is any that it was seen to move to, and the usual ones: app.log.1, app.log-20260510.gz, app.1.log.
+    """
+    if not read_at or file.is_dir():
         return []
     name, stem, suffix = map(re.escape, (file.name, file.stem, file.suffix))
     older = re.compile(rf"({name}[.-][\d-]+|{stem}\.\d+{suffix})(\.(gz|zst|xz|bz2))?")
     written: dict[Path, float] = {}
-    with suppress(OSError):
-        written = {path: path.stat().st_mtime for path in file.parent.iterdir() if older.fullmatch(path.name)}
-    return sorted((path for path, time in written.items() if time >= moment.timestamp()), key=written.__getitem__)
+    with suppress(OSError), os.scandir(file.parent) as siblings:
+        for sibling in siblings:
+            moved = sibling.inode() in followed and sibling.name.startswith(file.stem) and sibling.name != file.name
+            if moved or older.fullmatch(sibling.name):
+                written[Path(sibling)] = math.inf if moved else sibling.stat().st_mtime
+    return sorted((path for path, time in written.items() if time >= read_at.timestamp()), key=written.__getitem__)

@@ -15,7 +15,8 @@ from .request import Request
 from .scoping import requested_scope
 from .times import local_zone, parse_zone
 
-DEMO = Path(__file__).resolve().parent.parent / "samples/mixed-a-5.7/journal.json"
+_DEMO_NAME = "samples/mixed-a-5.7/journal.json"
+DEMO = Path(__file__).resolve().parent.parent / _DEMO_NAME
 
 
 class Purpose(Enum):
@@ -40,6 +41,11 @@ class Plan:
     clock: Clock
     scope: Scope
     warnings: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> dict[Path, str]:
+        """Names to report in place of a path that the user never typed."""
+        return {DEMO: _DEMO_NAME} if self.request.demo else {}
 
     @property
     def uses_default_store(self) -> bool:

@@ -18,3 +18,4 @@ class Request:
     year: int | None = None
     state_dir: Path | None = None
     rules: tuple[Path, ...] = ()
+    redact: bool = False

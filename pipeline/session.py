@@ -122,12 +122,15 @@ class Session:
         if plan.request.boot is not None and not scope.boot_id:
             scope = replace(scope, boot_id=scoping.resolve_boot(db, plan.request.boot))
         records = summary.sources_in_view(source_records(db), self._named, scope)
-        unit_warnings = scoping.unit_warnings(db, scope) if plan.purpose is not Purpose.WATCH else []
+        # In a watch, a unit may be yet to log, and names change at each rotation, which would make old notes new.
+        settled = plan.purpose is not Purpose.WATCH
+        unit_warnings = scoping.unit_warnings(db, scope) if settled else []
+        notes = summary.source_warnings(records, named=settled)
         self.reading = Reading(
             scope=scope,
             zone=plan.zone,
             sources=summary.summaries(records),
-            warnings=[*plan.warnings, *self._warnings, *summary.source_warnings(records), *unit_warnings],
+            warnings=[*plan.warnings, *self._warnings, *notes, *unit_warnings],
             blind=self._blind or bool(unit_warnings),
             arguments=scoping.arguments(plan.request, scope),
             lasting=plan.store is not None,
@@ -161,7 +164,7 @@ def _started(plan: Plan, rules: RuleSet, progress: Progress | None) -> Session:
     if plan.local:
         feed = LocalFeed(plan.clock)
     elif plan.names:
-        feed = NamedFeed(plan.names, plan.clock, plan.store, live=plan.purpose is Purpose.WATCH)
+        feed = NamedFeed(plan.names, plan.clock, plan.store, plan.labels, live=plan.purpose is Purpose.WATCH)
     store = Store.lasting(plan.store, create=feed is not None) if plan.store else Store.throwaway()
     try:
         session = Session(plan, store, rules, feed)

@@ -43,13 +43,13 @@ def summaries(records: Sequence[SourceRecord]) -> list[SourceSummary]:
     ]
 
 
-def source_warnings(records: Sequence[SourceRecord]) -> list[str]:
-    """Each note once, with the sources that it holds for."""
+def source_warnings(records: Sequence[SourceRecord], *, named: bool) -> list[str]:
+    """Each note once. If `named`, with the sources that it holds for."""
     names: dict[str, list[str]] = defaultdict(list)
     for record in records:
         for note in record.notes:
             names[note].append(record.name)
-    return [f"{_some(sources)}: {note}" for note, sources in names.items()]
+    return [f"{_some(sources) if named else 'A source'}: {note}" for note, sources in names.items()]
 
 
 def _some(names: list[str]) -> str:

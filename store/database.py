@@ -101,6 +101,9 @@ class Store:
 
     def _prepare(self, create: bool) -> None:
         assert self.path
+        if self.path.name.partition(".")[0].lower() == "stored":
+            # DuckDB names a database after its file, and could not tell it from the schema.
+            raise StoreError(f"A store cannot be named {self.path.name}. Choose any name but 'stored'.")
         try:
             if not self.path.exists() and not create:
                 raise StoreError(f"There is no store at {self.path}. Name a SOURCE to make one.")

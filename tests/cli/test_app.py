@@ -1,10 +1,11 @@
+import os
 import subprocess
 import sys
 from importlib.metadata import version
 
 import pytest
 
-from support import run, run_process
+from support import command, run, run_process
 
 
 def test_the_version_is_printed():
@@ -33,6 +34,8 @@ def test_help_loads_no_heavy_library():
         (["--demo", "--state-dir", "nowhere"], "is not a folder"),
         (["--demo", "--output-file", "nowhere/report.txt"], "Cannot write"),
         (["pattern", "--demo"], "Did you mean the command patterns?"),
+        (["a.log", "--output-file", "./a.log"], "would overwrite a.log"),
+        (["--demo", "--db", "stored.duckdb"], "Choose any name but"),
         (["sql", "--demo"], "Give a query"),
         (["query", "restart", "--demo"], "Did you mean restarts?"),
     ],
@@ -52,3 +55,28 @@ def test_the_shell_completes_commands_queries_and_options(typed, offered):
     result = run_process(env=words | {"_JOURNAL_SCAN_COMPLETE": "complete_bash", "HOME": "/nonexistent"})
 
     assert offered in result.stdout.split()
+
+
+def test_warnings_are_redacted_with_the_report(tmp_path):
+    log = tmp_path / "home/alice/app.log"
+    log.parent.mkdir(parents=True)
+    log.write_text("May 10 07:00:01 web1 app[1]: one\n")
+
+    assert "alice" in run(log).stderr
+    assert "app.log" in (redacted := run(log, "--redact").stderr)
+    assert "alice" not in redacted
+
+
+@pytest.mark.parametrize(
+    "stop", [lambda process: process.stdout.close(), subprocess.Popen.terminate], ids=["pipe", "TERM"]
+)
+def test_a_command_that_is_cut_short_leaves_no_temporary_folder(stop, tmp_path):
+    endless = command("sql", "FROM range(1000000000000)", "--demo", "-o", "csv")
+    with subprocess.Popen(endless, stdout=subprocess.PIPE, env=os.environ | {"TMPDIR": str(tmp_path)}) as process:
+        process.stdout.readline()
+        assert list(tmp_path.iterdir())
+        stop(process)
+        if not process.stdout.closed:
+            process.stdout.read()
+
+    assert (process.returncode > 128, list(tmp_path.iterdir())) == (True, [])

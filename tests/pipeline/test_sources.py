@@ -31,7 +31,7 @@ SAVED = {
     "BOM": lambda data: b"\xef\xbb\xbf" + data,
     "PowerShell": lambda data: data.decode().replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 without a BOM, in gz": lambda data: gzip.compress(data.decode().encode("utf-16-le")),
-    "copytruncate": lambda data: bytes(5000) + data,
+    "copytruncate": lambda data: bytes(300_001) + data,
 }
 
 
@@ -54,7 +54,7 @@ def test_a_newest_first_export_is_stored_oldest_first(name, monkeypatch):
     assert sql("SELECT message FROM entries ORDER BY id", FORMATS / name, *zone) == expected
 
 
-@pytest.mark.parametrize("name", [name for name in FORMS if "cat" not in name.split("/")[1].split(".")[0].split("-")])
+@pytest.mark.parametrize("name", [name for name in FORMS if not name.endswith("/cat.txt")])
 def test_every_form_is_recognised_without_a_flag_and_gives_its_entries(name):
     assert journal_scan.scan([FORMATS / name]).to_dict()["entries"] == FORMS[name]["entries"]
 
@@ -127,10 +127,10 @@ def tar_of(data):
     [
         (None, "No such file"),
         (random.Random(1).randbytes(5000), "neither text nor a journal"),
-        (bytes(5000), "neither text nor a journal"),
+        (bytes(5000), "nothing but zeros"),
         (tar_of(journal_json(9).encode()), "Unpack it"),
         (b"\x1f\x8b" + bytes(range(1, 99)), "Cannot read"),
-        (b"x" * 9000, "line or entry of more than"),
+        (b"x" * 300_000, "line or entry of more than"),
     ],
     ids=["missing", "random", "zeros", "tar", "broken gzip", "endless line"],
 )
