@@ -1,10 +1,11 @@
 """Fields to a batch, alike for every form. What entries share is worked on once, not once per entry."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
-from ..batch import Batch, as_entries
+from ..batch import Batch, as_entries, concatenate
 from .columns import ADDRESS_FIELDS, SENDER_FIELDS, address_columns, sender_columns
 from .fields import Fields, spread
 
@@ -45,16 +46,8 @@ def merge(batches: Sequence[Batch]) -> Batch:
     """One batch, in the order of lines, from batches that each hold some lines of a source."""
     if len(batches) == 1:
         return batches[0]
-    frames, sets = [as_entries(pl.DataFrame(schema={"line": pl.Int64}))], 0
-    for batch in batches:
-        frames.append(batch.entries.with_columns(pl.col("field_set") + sets))
-        sets += len(batch.field_sets)
-    return Batch(
-        pl.concat(frames).sort("line", maintain_order=True),
-        pl.concat([pl.Series(dtype=pl.String), *(batch.field_sets for batch in batches)]),
-        unparsed=sum(batch.unparsed for batch in batches),
-        notes=tuple(dict.fromkeys(note for batch in batches for note in batch.notes)),
-    )
+    batch = concatenate(batches)
+    return replace(batch, entries=batch.entries.sort("line", maintain_order=True))
 
 
 def _places(pairs: pl.DataFrame, height: int) -> pl.Series:
@@ -94,24 +87,27 @@ def _share(pairs: pl.DataFrame, items: pl.DataFrame, implied: pl.DataFrame) -> t
     weights = pairs.select(
         pl.when(pl.col("place") == _SHARED).then(pl.struct("name", "value", "base64").hash()).otherwise(0)
     ).to_series()
-    sums = (
-        items.select(pl.col("row").set_sorted(), weight=weights.gather(items["pair"]))
-        .group_by("row", maintain_order=True)
-        .sum()
-    )
-    keys = implied.with_columns(weight=spread(sums["weight"], sums["row"], implied.height)).hash_rows()
+    sums = _sums(items.select("row", weight=weights.gather(items["pair"])), implied.height)
+    keys = implied.with_columns(weight=sums).hash_rows()
     field_set, shared = _sets_by_key(pairs, items, keys)
-    repeating = shared.filter(_is_repeated())["row"]
-    if len(repeating):
+    repeated = shared.filter(_is_repeated())["name"].unique()
+    if len(repeated):
         # The sum is blind to the order of a repeated field's values.
-        rows = field_set.is_in(repeating.implode()).arg_true()
-        keys = keys.scatter(rows, rows)
+        values = items.filter(pairs["name"].is_in(repeated.implode()).gather(items["pair"]))
+        values = values.select("row", name=pairs["name"].gather(values["pair"]), weight=weights.gather(values["pair"]))
+        ordered = pl.struct("weight", pl.col("name").cum_count().over("row", "name")).hash()
+        keys += _sums(values.with_columns(weight=ordered), implied.height).fill_null(0)
         field_set, shared = _sets_by_key(pairs, items, keys)
         shared = _with_repeats_numbered(shared)
     from_address = implied[keys.arg_unique()].with_row_index("row").unpivot(index="row", variable_name="name")
     stated = shared.filter(pl.col("name").is_in(implied.columns))
     missing = from_address.drop_nulls().join(stated, on=["row", "name"], how="anti")
     return field_set, pl.concat([shared, missing], how="diagonal")
+
+
+def _sums(items: pl.DataFrame, height: int) -> pl.Series:
+    sums = items.select(pl.col("row").set_sorted(), "weight").group_by("row", maintain_order=True).sum()
+    return spread(sums["weight"], sums["row"], height)
 
 
 def _sets_by_key(pairs: pl.DataFrame, items: pl.DataFrame, keys: pl.Series) -> tuple[pl.Series, pl.DataFrame]:

@@ -1,4 +1,4 @@
-"""`journalctl -o export` and `-o verbose`: a field to a line."""
+"""`journalctl -o export`: a field to a line."""
 
 import re
 from dataclasses import dataclass, replace
@@ -10,10 +10,6 @@ from .assembly import assemble
 from .fields import FIELD_NAME, Fields, decode_values, overwrite, share_repeats
 from .lines import LineParser, Read, check_entry_size, numbered_lines
 
-VERBOSE_HEADING = r"[^\s\[][^\[]* \[s=[0-9a-f]+;i=[0-9a-f]+;[0-9a-z=;]+\]$"
-_INDENT = " " * 4
-_BLOB = r"^\[[0-9.]+[BKMG] blob data\]$"
-_BLOB_NOTE = 'journalctl wrote "blob data" for values with colour or control characters; export again with --all'
 _CUT_NOTE = "its last entry may be cut off"
 # A name alone on its line, then 64 bits of length. Their upper half is zero, which text never is.
 _SIZED_FIELD = re.compile(rb"\n%b\n(?:(?s:(.{4}))\0{4}|(?s:.{0,7})\Z)" % FIELD_NAME.encode())
@@ -46,26 +42,8 @@ class ExportParser(LineParser):
             # Half a timestamp would be a wrong one.
             cut_address = (pl.col("line") == total) & pl.col("text").str.starts_with("__")
             lines = lines.with_columns(pl.col("is_field") & ~cut_address)
-        batches = [replace(batch, notes=notes) for batch in _entries(lines.filter("is_field"))]
+        batches = [replace(batch, notes=notes) for batch in entries_of(lines.filter("is_field"))]
         return Read(batches, lines.filter(~pl.col("is_field")), done, total - done)
-
-
-@dataclass(frozen=True)
-class VerboseParser(LineParser):
-    def read(self, chunk: bytes, *, final: bool) -> Read:
-        text = pl.col("text")
-        lines = numbered_lines(chunk).with_columns(
-            heading=text.str.contains(f"^{VERBOSE_HEADING}"),
-            name=pl.when(text.str.contains(f"^{_INDENT}{FIELD_NAME}=")).then(text.str.find("=", literal=True)),
-        )
-        lines = lines.with_columns(entry=pl.col("heading").cum_sum())
-        total = lines.height
-        if not final:
-            lines = lines.filter((pl.col("entry") < pl.col("entry").max()) | (pl.col("entry") == 0))
-        fields, strays = _verbose_fields(lines)
-        notes = (_BLOB_NOTE,) if _has_blobs(fields["text"]) else ()
-        batches = [replace(batch, notes=notes) for batch in _entries(fields.with_columns(raw=pl.lit(None, pl.Binary)))]
-        return Read(batches, strays, lines.height, total - lines.height)
 
 
 def _without_sized_values(chunk: bytes, *, final: bool) -> tuple[bytes, pl.DataFrame, int]:
@@ -94,34 +72,7 @@ def _without_sized_values(chunk: bytes, *, final: bool) -> tuple[bytes, pl.DataF
     return b"".join([*kept, chunk[start:]]), sized, cut_lines
 
 
-def _verbose_fields(lines: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each field as one `NAME=value`, and the lines that belong to none."""
-    text = pl.col("text")
-    heading, named = pl.col("heading"), pl.col("name").is_not_null() & (pl.col("entry") > 0)
-    # A value's further lines are indented to where its first began.
-    lines = lines.with_columns(
-        width=pl.when(heading).then(0).when(named).then(pl.col("name") + 1).forward_fill(),
-        opens=heading | named,
-    ).with_columns(
-        goes_on=(~pl.col("opens") & (pl.col("width") > 0) & text.str.starts_with(_INDENT + " ")).fill_null(False),
-        field=pl.col("opens").cum_sum(),
-    )
-    fields = lines.filter("opens").select("line", "entry", "heading", text=text.str.slice(len(_INDENT)))
-    cursors = lines.filter(heading).select(text="__CURSOR=" + text.str.split("[").list.last().str.strip_suffix("]"))
-    fields = overwrite(fields, fields["heading"].arg_true(), cursors)
-    indent = pl.min_horizontal("width", text.str.len_bytes() - text.str.strip_chars_start(" ").str.len_bytes())
-    further = lines.filter("goes_on").group_by("field", maintain_order=True).agg(text.str.slice(indent).str.join("\n"))
-    rows = further["field"] - 1
-    fields = overwrite(fields, rows, (fields["text"].gather(rows) + "\n" + further["text"]).to_frame("text"))
-    return fields, lines.filter(~pl.col("opens") & ~pl.col("goes_on"))
-
-
-def _has_blobs(fields: pl.Series) -> bool:
-    values = fields.filter(fields.str.ends_with(" blob data]")).str.replace("^[^=]*=", "")
-    return values.str.contains(_BLOB).any()
-
-
-def _entries(fields: pl.DataFrame) -> list[Batch]:
+def entries_of(fields: pl.DataFrame) -> list[Batch]:
     """From rows of `line`, `entry` and `text`, which is `NAME=value`, or the name of a `raw` value."""
     if fields.is_empty():
         return []

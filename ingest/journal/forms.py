@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 
 from ..batch import Parser
+from ..text.lines import ends_lines_with_cr
 from .columns import LAST_MICROSECOND
-from .field_lines import VERBOSE_HEADING, ExportParser, VerboseParser
+from .field_lines import ExportParser
 from .fields import FIELD_NAME
 from .json_form import JsonParser
-from .lines import COLOUR, NO_ENTRY, Dress, LineParser
+from .lines import COLOUR, GREP_GUTTER, NO_ENTRY, Dress, LineParser
+from .verbose import VERBOSE_HEADING, VerboseParser
 
 _LINES_JUDGED = 200
 _LINE_START_JUDGED = 400
@@ -40,11 +42,13 @@ _FORMS = (
 
 def recognise(head: bytes) -> Parser | None:
     """The parser for a stream that opens with these bytes, or None if it is in none of these forms."""
+    cr = ends_lines_with_cr(head)
+    head = head.replace(b"\r", b"\n") if cr else head
     plain = COLOUR.sub(b"", head)
     if b"MESSAGE" not in plain and not _REALTIME.search(plain):
         return None
     lines = [line.decode(errors="replace") for line in plain.split(b"\n", _LINES_JUDGED)[:_LINES_JUDGED]]
-    bare = [line.lstrip("> \t").rstrip(" \r") for line in lines]
+    bare = [re.sub(GREP_GUTTER, "", line).lstrip("> \t").rstrip(" \r") for line in lines]
     for form in _FORMS:
         telltale = re.compile(form.telltale)
         first = next((index for index, line in enumerate(bare) if telltale.match(line)), None)
@@ -53,6 +57,8 @@ def recognise(head: bytes) -> Parser | None:
             dress = Dress(
                 margin=b"" if form.name == "json-pretty" else margin.encode(),
                 coloured=plain != head and (form.parser is JsonParser or bool(_COLOURED_NAME.search(head))),
+                cr=cr,
+                grepped=form.parser is JsonParser and bool(re.match(GREP_GUTTER, lines[first])),
                 crlf=form.parser is ExportParser and lines[first].endswith("\r"),
                 padded=form.parser is not JsonParser and lines[first].rstrip("\r").endswith(" "),
             )

@@ -19,7 +19,12 @@ from ..limits import MAX_JSON_DEPTH
 from .assembly import assemble
 from .fields import Fields, decode_values, overwrite, share_repeats, valid_names
 
-_BYTE_ARRAY = r'([A-Z0-9_]") ?: ?\[([0-9,]+)\]'
+_BYTE_ARRAY = r'([A-Z0-9_]") ?: ?\[([0-9, ]+)\]'
+_VALUE = r'"(?:[^"\\]|\\.)*"|\[[0-9, ]+\]'
+_OPENS_SEVERAL = r'[A-Z0-9_]" ?: ?\[ ?["\[]'
+_FIRST_VALUE = rf'("[A-Z0-9_]+") ?: ?\[ ?({_VALUE}), ?'
+_LAST_TWO_VALUES = rf"{_FIRST_VALUE}({_VALUE}) ?\]"
+_MOST_REPEATS = 16
 _BYTES_FOLLOW = "\x00"
 """Stands for the colon before a byte array that was put in quotes. No JSON holds it raw."""
 _COLONS = (":", " : ", ": ")
@@ -34,13 +39,23 @@ def read_records(records: pl.DataFrame) -> tuple[list[Batch], pl.Series]:
     """The entries in records (`line`, `text`), and the `line` of each record that holds none."""
     batches, left = _read_flat(records, records["text"])
     if left.height:
-        quoted = left["text"].str.replace_all(_BYTE_ARRAY, f'${{1}}{_BYTES_FOLLOW}"${{2}}"')
-        more, left = _read_flat(left, quoted)
+        more, left = _read_flat(left, _flattened(left["text"]))
         batches += more
     if not left.height:
         return batches, left["line"]
     more, rejected = _read_any(left)
     return batches + more, rejected
+
+
+def _flattened(text: pl.Series) -> pl.Series:
+    """Objects with a member for each value of a repeated field, bytes in quotes, and no space between members."""
+    for _ in range(_MOST_REPEATS):
+        if not text.str.contains(_OPENS_SEVERAL).any():
+            break
+        text = text.str.replace_all(_LAST_TWO_VALUES, "${1}:${2},${1}:${3}")
+        text = text.str.replace_all(_FIRST_VALUE, "${1}:${2},${1}:[")
+    text = text.str.replace_all(_BYTE_ARRAY, f'${{1}}{_BYTES_FOLLOW}"${{2}}"')
+    return text.str.replace_all('", "([A-Z_])', '","${1}').str.replace(r'^\{ "', '{"').str.replace(r'" \}$', '"}')
 
 
 def _read_flat(records: pl.DataFrame, text: pl.Series) -> tuple[list[Batch], pl.DataFrame]:
@@ -77,14 +92,15 @@ def _decode(pieces: pl.Series) -> pl.DataFrame:
         pairs = overwrite(pairs, escaped, pairs[escaped].select(value=literal.str.json_decode(pl.String)))
     arrays = ((parts["colon"] == _BYTES_FOLLOW) & named).arg_true()
     if len(arrays):
-        numbers = parts["value"].gather(arrays).str.split(",").cast(pl.List(pl.UInt8), strict=False)
+        listed = parts["value"].gather(arrays).str.strip_chars(" ").str.replace_all(", ", ",", literal=True)
+        numbers = listed.str.split(",").cast(pl.List(pl.UInt8), strict=False)
         sound = numbers.list.count_matches(None) == 0
         pairs = overwrite(pairs, arrays.filter(sound), decode_values(numbers.filter(sound).cast(pl.Binary)))
     return pairs
 
 
 def _read_any(records: pl.DataFrame) -> tuple[list[Batch], pl.Series]:
-    """The rare rest, one by one: repeated and null values, and JSON that another program wrote out again."""
+    """The rare rest, one by one: null values, and numbers or nesting that another program wrote."""
     lines: list[int] = []
     rejected: list[int] = []
     found: list[tuple[int, str, bytes | None]] = []

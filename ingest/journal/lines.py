@@ -10,9 +10,11 @@ from ...errors import SourceError
 from ...store.frames import TIMESTAMP
 from ..batch import Batch, Parsed, State, as_entries
 from ..limits import MAX_ENTRY_BYTES
+from ..text.lines import start_of_last
 from .assembly import merge
 
 COLOUR = re.compile(rb"\x1b\[[0-9;:]*m|\x1b\]8;[^\x07\x1b\n]*(?:\x07|\x1b\\)")
+GREP_GUTTER = r'^(?:[\w./-]+:){1,2}(?=\{ ?")'
 _HINT = r"^\s*Hint: You are currently not seeing messages from"
 NO_ENTRY = "|".join(
     (
@@ -33,7 +35,9 @@ class Dress:
 
     margin: bytes = b""
     coloured: bool = False
+    cr: bool = False
     crlf: bool = False
+    grepped: bool = False
     padded: bool = False
 
     def remove(self, chunk: bytes) -> bytes:
@@ -44,6 +48,8 @@ class Dress:
             chunk = COLOUR.sub(b"", chunk)
         if self.padded:
             chunk = re.sub(rb"(?m)(?<! ) ++(?=\r?$)", b"", chunk)
+        if self.grepped:
+            chunk = re.sub(b"(?m)" + GREP_GUTTER.encode(), b"", chunk)
         if self.margin:
             chunk = re.sub(rb"(?m)^(?:%b|%b$)" % (re.escape(self.margin), re.escape(self.margin.rstrip())), b"", chunk)
         return chunk
@@ -72,16 +78,17 @@ class LineParser(ABC):
 
     def parse(self, chunk: bytes, state: State, *, final: bool) -> Parsed:
         lines_before = state.get("lines", 0)
+        chunk = chunk.replace(b"\r", b"\n") if self.dress.cr else chunk
         read = self.read(self.dress.remove(chunk), final=final)
         batch = merge([*read.batches, *_kept_as_messages(read.strays)])
         last_seen = pl.lit(state.get("realtime", self.first_realtime), pl.Int64).cast(TIMESTAMP)
         entries = batch.entries.with_columns(
-            pl.col("line") + lines_before, pl.col("ts").forward_fill().fill_null(last_seen)
+            pl.col("line") + lines_before, pl.col("ts").forward_fill().fill_null(last_seen).backward_fill()
         )
         state = state | {"lines": lines_before + read.lines}
         if entries.height:
             state["realtime"] = entries["ts"].to_physical()[-1]
-        consumed = _start_of_last_lines(chunk, read.lines_left)
+        consumed = start_of_last(chunk, read.lines_left)
         check_entry_size(len(chunk) - consumed)
         return Parsed(replace(batch, entries=entries), consumed, state)
 
@@ -109,10 +116,3 @@ def _kept_as_messages(strays: pl.DataFrame) -> list[Batch]:
     kept = strays.filter(~pl.col("text").str.contains(NO_ENTRY)).select("line", message="text")
     notes = (_HINT_NOTE,) if strays["text"].str.contains(_HINT).any() else ()
     return [Batch(as_entries(kept), unparsed=kept.height, notes=notes)]
-
-
-def _start_of_last_lines(chunk: bytes, count: int) -> int:
-    start = len(chunk)
-    for _ in range(count):
-        start = chunk.rfind(b"\n", 0, start - 1) + 1 if start > 1 else 0
-    return start

@@ -16,6 +16,9 @@ DAY = 24 * HOUR
 _HALF_A_YEAR = 183 * DAY
 _DISORDER = MINUTE
 """How far a stamp may run against the order of its log and still be in the same pass through its hour."""
+_REPEATED_HOUR_NOTE = (
+    "Some stamps lie in the hour that repeats when clocks go back, and may be an hour off. Export with -o short-iso."
+)
 _INNER_STAMP = r"^20[0-9]{2}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?(?:Z|[+-][0-9]{2}:?[0-9]{2})"
 
 
@@ -97,6 +100,11 @@ def _readings(hour: Hour, usual: tzinfo | None, near: int) -> list[list[int]]:
     return readings
 
 
+def _is_repeated(start: int, zone: tzinfo | None) -> bool:
+    wall = to_moment(start).astimezone(zone).replace(tzinfo=zone)
+    return wall.replace(fold=0).timestamp() != wall.replace(fold=1).timestamp()
+
+
 @dataclass
 class _Position:
     """The last stamp that was placed."""
@@ -118,6 +126,7 @@ class Calendar:
         self._at = _Position(**state) if state else _Position(dating.opening)
         self._complete: dict[str, int] = {}
         """Where hours that leave nothing open start. Two programs' spellings may take turns line by line."""
+        self.notes: set[str] = set()
 
     @property
     def state(self) -> State:
@@ -175,5 +184,7 @@ class Calendar:
         start = locate(hour, within, zone, beside=previous, forward=not dating.newest_first, leeway=leeway)
         if start - previous > _HALF_A_YEAR and start > dating.written + DAY:
             # Not a leap into the future, but older lines after newer, as `cat syslog syslog.1` gives.
-            return locate(hour, within, zone, beside=previous, forward=False, leeway=0)
+            start = locate(hour, within, zone, beside=previous, forward=False, leeway=0)
+        if not hour.zone and at.offset is None and _is_repeated(start, zone):
+            self.notes.add(_REPEATED_HOUR_NOTE)
         return start

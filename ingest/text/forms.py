@@ -9,19 +9,21 @@ from .calendar import Calendar
 from .decoration import boot_ids, losses
 from .folds import fold, with_continuations
 from .layout import Layout, survey
-from .lines import start_of_last
+from .lines import ends_lines_with_cr, start_of_last
 from .origins import with_origins
 from .stamps import with_own_stamps
 from .wraps import with_wraps
 
 
 def recognise(head: bytes, clock: Clock) -> Parser:
-    return TextParser(survey(head, clock))
+    cr = ends_lines_with_cr(head)
+    return TextParser(survey(head.replace(b"\r", b"\n") if cr else head, clock), cr)
 
 
 @dataclass(frozen=True)
 class TextParser:
     layout: Layout
+    cr: bool
 
     @property
     def format(self) -> str:
@@ -29,6 +31,7 @@ class TextParser:
 
     def parse(self, chunk: bytes, state: State, *, final: bool) -> Parsed:
         state = dict(state)
+        chunk = chunk.replace(b"\r", b"\n") if self.cr else chunk
         lines = self._with_glue(self.layout.split(chunk))
         done = lines.height if final else _last_opening(lines)
         consumed = len(chunk) if final else start_of_last(chunk, lines.height - done)
@@ -43,14 +46,11 @@ class TextParser:
         notes = losses(decoration, entries["message"])
         if entries.is_empty():
             return Parsed(Batch(pl.DataFrame(schema=ENTRY_SCHEMA), notes=tuple(notes)), consumed, state)
-        entries = self._with_ts(entries, state)
+        entries, time_notes = self._with_ts(entries, state)
         entries = with_origins(entries, self.layout, state)
         if not (self.layout.senders.on_every_line or self.layout.margin.docker_records):
             entries = with_own_stamps(entries)
-        dating = self.layout.dating
-        batch = Batch(
-            as_entries(entries), unparsed=self._unparsed(entries), notes=(*(dating.notes if dating else ()), *notes)
-        )
+        batch = Batch(as_entries(entries), unparsed=self._unparsed(entries), notes=(*time_notes, *notes))
         return Parsed(batch, consumed, state)
 
     def _with_glue(self, lines: pl.DataFrame) -> pl.DataFrame:
@@ -62,15 +62,16 @@ class TextParser:
             lines = with_continuations(lines)
         return with_wraps(lines, layout.wrap, stamped=layout.stamped)
 
-    def _with_ts(self, entries: pl.DataFrame, state: State) -> pl.DataFrame:
+    def _with_ts(self, entries: pl.DataFrame, state: State) -> tuple[pl.DataFrame, list[str]]:
+        """The entries with `ts`, and what had to be guessed for it."""
         dating = self.layout.dating
         if dating is None:
-            return entries
+            return entries, []
         calendar = Calendar(dating, state.get("calendar"))
         instants = calendar.instants(entries).fill_null(entries["epoch"])
         instants = instants.forward_fill().fill_null(state.get("ts", dating.opening))
         state.update(calendar=calendar.state, ts=instants[-1])
-        return entries.with_columns(ts=instants)
+        return entries.with_columns(ts=instants), [*dating.notes, *calendar.notes]
 
     def _unparsed(self, entries: pl.DataFrame) -> int:
         if not self.layout.stamped:

@@ -44,6 +44,12 @@ def read_lines(chunk: bytes) -> pl.DataFrame:
     return lines.slice(1).select(text).rechunk()
 
 
+def ends_lines_with_cr(head: bytes) -> bool:
+    """Whether CR alone ends the lines. Among other line ends it is part of a message, as in a progress bar."""
+    inside = head.strip(b"\r\n")
+    return b"\n" not in inside and b"\r" in inside
+
+
 def start_of_last(chunk: bytes, count: int) -> int:
     """Where the last `count` lines begin, in a chunk that ends with a newline."""
     position = len(chunk)

@@ -123,6 +123,63 @@ def test_spaces_that_a_terminal_added_to_each_line_are_dropped(name):
     assert fields_of(padded)[0] == fields_of(parse(fixture(name)))[0]
 
 
+@pytest.mark.parametrize("name", ["json-all.json", "json-pretty.json", "verbose.txt"])
+@pytest.mark.parametrize("ending", [b"", b"\n"])
+def test_lines_may_end_in_cr_alone(name, ending):
+    assert fields_of(parse(fixture(name).replace(b"\n", b"\r") + ending, [0])) == fields_of(parse(fixture(name)))
+
+
+@pytest.mark.parametrize("gutter", [b"17:", b"old/night-2.json:", b"night.json:17:"])
+def test_what_grep_puts_before_a_json_line_is_dropped(gutter):
+    assert_true_entries(parse(re.sub(rb"(?m)^(?=.)", gutter, fixture("json-all.json"))))
+
+
+VERBOSE = (
+    "Tue 2026-05-05 10:00:0{n}.120000 {zone} [s={id};i={n};b={id};m=1312d0;t={time:x};x=80a6dbb132d8a16e]\n"
+    "    _HOSTNAME=web1\n    _SYSTEMD_UNIT=api.service\n    MESSAGE={message}\n"
+)
+LONG_MESSAGE = "connect failed: " + "no route to db1, " * 6 + "giving up"
+
+
+def verbose(zone: str = "CEST") -> str:
+    times = {n: 1_777_968_000_120_000 + n * 10**6 for n in (1, 2)}
+    return "".join(VERBOSE.format(n=n, zone=zone, id="a" * 32, time=times[n], message=LONG_MESSAGE) for n in times)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement", "message"),
+    [
+        (r"(?m)^(.{79}).+", r"\1>", LONG_MESSAGE[:67] + ">"),
+        (r"(.{80})(?=.)", r"\1\n", LONG_MESSAGE),
+        (r" \[s=.*", "", LONG_MESSAGE),
+        (r"\[s=.*", "[s=...]", LONG_MESSAGE),
+        (r"(?m)^ +", "", LONG_MESSAGE),
+    ],
+    ids=["cut by a pager", "wrapped", "cursor deleted", "cursor elided", "indentation lost"],
+)
+def test_a_verbose_paste_keeps_its_times_and_fields(pattern, replacement, message):
+    data = re.sub(pattern, replacement, verbose()).encode()
+
+    for batch in (parse(data), parse(data, range(0, len(data), 150))):
+        assert [(str(ts), *rest) for ts, *rest in batch.entries.select("ts", "host", "unit", "message").rows()] == [
+            (f"2026-05-05 08:00:0{n}.120000+00:00", "web1", "api.service", message) for n in (1, 2)
+        ]
+        assert ["--no-pager" in note for note in batch.notes] == ([True] if message.endswith(">") else [])
+
+
+def test_a_doubtful_zone_is_said_where_no_cursor_settles_it():
+    assert parse(verbose("CST").encode()).notes == ()
+    assert "CST is not certain" in parse(re.sub(r" \[s=.*", "", verbose("CST")).encode()).notes[0]
+
+
+def test_entries_with_the_same_repeated_values_in_the_same_order_share_their_fields():
+    orders = [["a", "b", "c"], ["c", "b", "a"]] * 50
+    batch = parse(json_lines(*({"MESSAGE": "m", "TAG": order} for order in orders)))
+
+    assert [[entry["TAG"], entry["TAG#2"], entry["TAG#3"]] for entry in fields_of(batch)] == orders
+    assert len(batch.field_sets) == 2
+
+
 def test_a_wrapped_json_line_is_joined():
     line = json_lines({"MESSAGE": "a line that a terminal wrapped in two", "_PID": "7"})
     at = line.index(b"wrapped")
@@ -178,7 +235,9 @@ def test_a_value_cannot_pose_as_an_entry_of_an_export():
     assert parse(data, range(len(data))).entries["message"].to_list() == [value.decode()]
 
 
-AWKWARD_TEXT = st.lists(st.sampled_from([*'",:\\{}[] 1Aé\n\0', '","', '":"', '":[1]', '"}', "\ud7ff🚀"])).map("".join)
+AWKWARD_TEXT = st.lists(
+    st.sampled_from([*'",:\\{}[] 1Aé\n\0', '","', '", ', ", ", '":"', '":[1]', '"}', "\ud7ff🚀"])
+).map("".join)
 ONE_VALUE = AWKWARD_TEXT | st.binary(min_size=1, max_size=4).map(list)
 VALUES = ONE_VALUE | st.lists(ONE_VALUE, min_size=2, max_size=3)
 
@@ -195,10 +254,12 @@ def as_export(entry: dict) -> bytes:
 @settings(derandomize=True, max_examples=25, deadline=None)
 @given(st.lists(st.dictionaries(st.sampled_from(["MESSAGE", "TAG", "_COMM"]), VALUES), min_size=1, max_size=12))
 def test_any_value_survives_json(entries):
-    data = json_lines(*entries)
-    true = exported_fields(b"".join(as_export(json.loads(line)) for line in data.split(b"\n")[:-1]))
+    stamped = [json.loads(line) for line in json_lines(*entries).split(b"\n")[:-1]]
+    true = exported_fields(b"".join(map(as_export, stamped)))
 
-    assert fields_of(parse(data)) == true
+    for separators in ((",", ":"), (", ", ": "), (", ", " : ")):
+        data = "".join(json.dumps(entry, separators=separators, ensure_ascii=False) + "\n" for entry in stamped)
+        assert fields_of(parse(data.encode())) == true
 
 
 @pytest.mark.parametrize("name", ONE_OF_EACH)

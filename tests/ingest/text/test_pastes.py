@@ -185,3 +185,10 @@ def test_a_table_copied_cell_by_cell_gives_a_line_for_each_row(read):
 
 def test_bytes_that_are_not_utf_8_are_replaced(read):
     assert read(b"x^2 caf\xe9\n\xe2\x82")["message"] == ["x^2 caf\ufffd", "\ufffd"]
+
+
+def test_cr_alone_ends_lines_only_where_nothing_else_does(read):
+    lines = ["May 05 10:00:01 web1 api[7]: one", "May 05 10:00:02 web1 api[7]: two"]
+
+    assert read("\r".join(lines) + "\r")["message"] == ["one", "two"]
+    assert read("\n".join(lines) + " 10%\r20%\n")["message"] == ["one", "two 10%\r20%"]

@@ -199,6 +199,23 @@ def test_order_settles_what_a_stamp_leaves_open(read, expected, direction):
     assert result.times == list(expected.values())[::direction]
 
 
+@pytest.mark.parametrize(
+    ("stamp", "doubtful"),
+    [
+        ("Oct 26 02:30:00", True),
+        ("Oct 26 03:00:00", False),
+        ("Oct 26 01:59:59", False),
+        ("2025-10-26T02:30:00+01:00", False),
+    ],
+)
+def test_a_stamp_in_the_repeated_hour_is_said_to_be_doubtful(read, set_machine_zone, stamp, doubtful):
+    given = read(journal(stamp), zone=BERLIN)
+    set_machine_zone("Europe/Berlin")
+
+    for result in (given, read(journal(stamp))):
+        assert any("an hour off" in note for note in result.notes) == doubtful
+
+
 def test_a_small_step_back_is_neither_a_new_day_nor_a_new_year(read):
     assert read("10:00:00 a\n09:58:00 b\n10:01:00 c\n").times[1] == "2026-06-15 09:58:00"
     assert read(journal("Jan 01 00:00:05", "Dec 31 23:59:58", "Jan 01 00:00:09", "Jan 01 00:00:10")).times[1:3] == [
