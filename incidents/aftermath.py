@@ -1,68 +1,106 @@
 """What followed each finding: its recovery and its unit's restarts, and what merely lay near it."""
 
-from collections import defaultdict
-
 import polars as pl
 
 from ..rules.model import RuleSet
-from ..store.frames import TIMESTAMP
-from .chronicle import PLUGIN_NAME, PLUGINS_LOADED, RESTART_WINDOW, SCHEDULED, SECOND, STARTED, Chronicle, captured
+from ..store.frames import TIMESTAMP, Connection, fetch_frame, registered
+from .chronicle import (
+    MARKS,
+    PLUGIN_NAME,
+    PLUGINS_LOADED,
+    RESTART_WINDOW,
+    SCHEDULED,
+    SECOND,
+    STARTED,
+    Chronicle,
+    captured,
+)
 
 NEARBY_WINDOW = 120 * SECOND
 NEARBY_LIMIT = 5
 
 PLUGIN = "plugin"
-_COLUMN_OF_BASIS = {
-    "run": "turn",
-    "session": "session",
-    "channel": "channel",
-    "process": "pid",
-    "unit": "place",
-    "host": "realm",
+# What a finding and a mark must share under each basis: as a finding has it, and as a mark `m` has it.
+_SHARED = {
+    "run": (pl.col("turn"), "coalesce(m.run_id, j.run_id, j.turn)"),
+    "session": (pl.col("session"), "coalesce(m.session, j.session)"),
+    "channel": (pl.col("channel"), "coalesce(m.channel, j.channel)"),
+    "process": (pl.col("pid").cast(pl.String).fill_null(""), "coalesce(m.pid::VARCHAR, '')"),
+    "unit": (pl.col("place"), "m.place"),
+    "host": (pl.col("realm"), "m.realm"),
 }
+_WAIT = ("mark", "basis", "realm", "shared", "plugin")
+# A healthy log has millions of these marks, so only numbers leave DuckDB.
+_AWAITED_MARKS = f"""
+    SELECT w.wait, m.clock, m.event_id, m.ts
+    FROM (
+        SELECT m.*, basis, CASE basis {{shared}} END AS shared
+        FROM ({MARKS}) m
+        JOIN (SELECT DISTINCT mark, basis FROM waits) USING (mark)
+        LEFT JOIN stored.joined_ids j USING (event_id)
+        WHERE mark IN (SELECT mark FROM waits)
+    ) m
+    JOIN waits w USING (mark, basis, realm, shared)
+    WHERE CASE
+        WHEN mark = '{PLUGINS_LOADED}' THEN w.plugin IN regexp_extract_all(m.fields['plugins'], '{PLUGIN_NAME}')
+        ELSE true
+    END
+"""
 
 
-def recovery_marks(ruleset: RuleSet, fired: set[str]) -> set[str]:
-    return {recovery.mark for name in fired & ruleset.rules.keys() for recovery in ruleset.rules[name].recovered_by}
-
-
-def find_recoveries(chronicle: Chronicle, ruleset: RuleSet) -> pl.LazyFrame:
+def find_recoveries(db: Connection, chronicle: Chronicle, ruleset: RuleSet) -> pl.LazyFrame:
     """For each finding that recovered: its `id`, and `recovered_at`, the time of the first mark to show it."""
-    rules_of: dict[tuple[str, str], list[str]] = defaultdict(list)
-    marked = set(chronicle.marks["mark"].unique())
-    for name in ruleset.rules.keys() & set(chronicle.findings["rule"].unique()):
-        for recovery in ruleset.rules[name].recovered_by:
-            if recovery.mark in marked:
-                rules_of[recovery.mark, recovery.by].append(name)
-    found = [_next_mark(chronicle, mark, basis, rules) for (mark, basis), rules in rules_of.items()]
-    none = pl.LazyFrame(schema={"id": pl.Int64, "ts": TIMESTAMP})
-    return pl.concat([none, *found]).group_by("id").agg(recovered=True, recovered_at=pl.col("ts").min())
-
-
-def _next_mark(chronicle: Chronicle, mark: str, basis: str, rules: list[str]) -> pl.LazyFrame:
-    shared = pl.col(_COLUMN_OF_BASIS[basis]).cast(pl.String)
-    if basis == "process":
-        shared = shared.fill_null("")
-    findings = chronicle.findings.lazy().filter(pl.col("rule").is_in(rules)).with_columns(shared=shared)
-    marks = chronicle.marks.lazy().filter(mark=mark).with_columns(shared=shared)
-    by = ["realm", "shared"]
-    if mark == PLUGINS_LOADED:
-        # The list mends only the plugins that are on it.
-        marks = marks.with_columns(pl.col("plugins").str.extract_all(PLUGIN_NAME).alias(captured(PLUGIN)))
-        marks = marks.explode(captured(PLUGIN))
-        by.append(captured(PLUGIN))
+    waiting = _waiting(chronicle.findings, ruleset)
+    if waiting.is_empty():
+        return pl.LazyFrame(schema={"id": pl.Int64, "recovered": pl.Boolean, "recovered_at": TIMESTAMP})
+    shared = " ".join(f"WHEN '{basis}' THEN {_SHARED[basis][1]}" for basis in waiting["basis"].unique())
+    with registered(db, waits=waiting.filter(pl.col("wait").is_first_distinct()).select("wait", *_WAIT)):
+        marks = fetch_frame(db, _AWAITED_MARKS.format(shared=shared))
+    ends = waiting.lazy().select("id", "wait", moment=_moment("last_clock", "last_line"))
     return (
-        findings.select("id", *by, after=pl.col("last_at") + 1)
-        .drop_nulls()
-        .sort("after")
-        .join_asof(marks, left_on="after", right_on="at", by=by, strategy="forward", check_sortedness=False)
-        .filter(pl.col("event_id").is_not_null())
-        .select("id", "ts")
+        ends.sort("moment")
+        .join_asof(
+            marks.lazy().select("wait", "event_id", "ts", moment=_moment("clock", "event_id")).sort("moment"),
+            on="moment",
+            by="wait",
+            strategy="forward",
+            allow_exact_matches=False,
+            check_sortedness=False,
+        )
+        .drop_nulls("event_id")
+        .group_by("id")
+        .agg(recovered=True, recovered_at=pl.col("ts").min())
     )
+
+
+def _waiting(findings: pl.DataFrame, ruleset: RuleSet) -> pl.DataFrame:
+    """A row for each way in which each finding could recover. Those that the same marks would end share a `wait`."""
+    ways = [(rule.id, *recovery) for rule in ruleset.rules.values() for recovery in rule.recovered_by]
+    shared = (pl.when(basis=basis).then(value) for basis, (value, _) in _SHARED.items())
+    return (
+        findings.lazy()
+        .join(pl.LazyFrame(ways, dict.fromkeys(("rule", "mark", "basis"), pl.String), orient="row"), on="rule")
+        .select(
+            *("id", "last_clock", "last_line", "mark", "basis", "realm"),
+            shared=pl.coalesce(shared),
+            # The list of loaded plugins mends only those that are on it.
+            plugin=pl.when(mark=PLUGINS_LOADED).then(captured(PLUGIN)).otherwise(pl.lit("")),
+        )
+        .drop_nulls(_WAIT)
+        .with_columns(wait=pl.struct(_WAIT).hash())
+        .collect(engine="in-memory")
+    )
+
+
+def _moment(clock: str, event: str) -> pl.Expr:
+    """One number that orders lines by their time, and within a tick by their id."""
+    return pl.col(clock).cast(pl.Int128) * 2**62 + pl.col(event).fill_null(0)
 
 
 def count_restarts(members: pl.DataFrame, marks: pl.DataFrame) -> pl.LazyFrame:
     """For each `group` that ends a process: `restarts` and `restart_period` of the unit that it restarted most."""
+    if marks.is_empty():
+        return pl.LazyFrame(schema={"group": pl.Int64, "restarts": pl.Int64, "restart_period": pl.Float64})
     unit = ["realm", "place"]
     # Older systemd and pastes show the start but not the decision to restart.
     scheduled = pl.col("mark") == SCHEDULED
@@ -117,8 +155,9 @@ def find_nearby(members: pl.DataFrame) -> pl.LazyFrame:
     """For each `group`, findings of groups with another cause, the nearest first and one of each kind."""
     in_order = (
         members.lazy()
-        .select("id", "group", "realm", "at", "clock", pl.col("signature").hash())
-        .with_columns(cause=pl.col("signature").first().over("group"))
+        .select(
+            "id", "group", "at", "clock", pl.col("realm", "signature").hash(), cause=pl.col("lead_signature").hash()
+        )
         .sort("realm", "at", "id")
     )
     pairs = pl.concat(
@@ -134,8 +173,8 @@ def find_nearby(members: pl.DataFrame) -> pl.LazyFrame:
     )
     return (
         pairs.sort("gap", "steps", "id")
-        .unique(["group", "signature"], keep="first", maintain_order=True)
-        .filter(pl.int_range(pl.len()).over("group") < NEARBY_LIMIT)
+        .filter((pl.col("signature") + pl.col("group").cast(pl.UInt64)).is_first_distinct())
         .group_by("group")
         .agg(nearby="id")
+        .with_columns(pl.col("nearby").list.head(NEARBY_LIMIT))
     )

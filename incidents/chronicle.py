@@ -18,15 +18,14 @@ RESTART_WINDOW = 300 * SECOND
 SCHEDULED, STARTED, EXITED = "restart-scheduled", "service-started", "service-exited"
 PLUGINS_LOADED, PLUGIN_NAME = "plugins-loaded", r"[^,\s]+"
 
-_REALM = """
-    CASE WHEN {0}.host IS NULL OR {0}.ts IS NULL THEN concat({0}.host, '/', l.source_id) ELSE {0}.host END AS realm
-"""
+_REALM = "CASE WHEN {host} IS NULL OR {ts} IS NULL THEN concat({host}, '/', l.source_id) ELSE {host} END AS realm"
 
 _FINDINGS = f"""
     SELECT f.id, f.key, f.rule, f.signature, f.severity, f.title, f.count, f.first, f.last, f.host, f.unit, f.process,
         f.channel, f.session, f.run_id, f.turn, f.inferred, l.pid, l.unit IS NULL AS unit_inferred,
-        f.first IS NOT NULL OR l.monotonic IS NOT NULL AS timed, {_REALM.format("f")} {{captures}}
-    FROM (SELECT *, first AS ts FROM stored.findings) f
+        f.first IS NOT NULL OR l.monotonic IS NOT NULL AS timed, {_REALM.format(host="f.host", ts="f.first")}
+        {{captures}}
+    FROM stored.findings f
     LEFT JOIN stored.lines l ON l.id = f.first_event
 """
 
@@ -38,23 +37,25 @@ _LINES = """
     LEFT JOIN (SELECT id, monotonic FROM stored.lines WHERE ts IS NULL) l ON l.id = o.event_id
 """
 
-_MARKS = f"""
-    SELECT m.mark, m.event_id, m.ts, coalesce(epoch_us(m.ts), l.monotonic, 0) AS clock, {_REALM.format("m")},
-        m.unit, l.pid, coalesce(l.channel, j.channel) AS channel, coalesce(l.session, j.session) AS session,
-        coalesce(l.run_id, j.run_id, j.turn) AS turn, m.fields['plugins'] AS plugins
-    FROM marks m
+# Not from the view `marks`, which would read the lines a second time.
+MARKS = f"""
+    SELECT m.mark, m.event_id, coalesce(m.ts, l.ts) AS ts,
+        coalesce(epoch_us(coalesce(m.ts, l.ts)), l.monotonic, 0) AS clock,
+        {_REALM.format(host="l.host", ts="coalesce(m.ts, l.ts)")},
+        coalesce(m.unit, l.unit, l.inferred_unit, '') AS place, l.pid, l.channel, l.session, l.run_id, m.fields
+    FROM (FROM stored.marks UNION ALL BY NAME FROM stored.plain_marks) m
     JOIN stored.lines l ON l.id = m.event_id
-    LEFT JOIN stored.joined_ids j ON j.event_id = m.event_id
-    WHERE list_contains($marks, m.mark)
 """
+_LIFECYCLE = f"SELECT mark, event_id, ts, clock, realm, place FROM ({MARKS}) WHERE mark IN {SCHEDULED, STARTED, EXITED}"
 
 
 @dataclass(frozen=True)
 class Chronicle:
     findings: pl.DataFrame
-    """In order of `at`, each with the `at` and `clock` of its first line and `last_at` and `last_clock`."""
+    """In order of `at`, with the `at` and `clock` of the first line, and `last_at`, `last_clock` and `last_line`."""
     lines: pl.DataFrame
     marks: pl.DataFrame
+    """The starts, exits and scheduled restarts of units."""
 
 
 def captured(name: str) -> str:
@@ -62,27 +63,25 @@ def captured(name: str) -> str:
     return f"field:{name}"
 
 
-def load_chronicle(db: Connection, captures: Collection[str], marks: Collection[str]) -> Chronicle:
+def load_chronicle(db: Connection, captures: Collection[str]) -> Chronicle:
     names = {f"capture_{n}": name for n, name in enumerate(captures)}
     columns = "".join(f", f.fields[${parameter}] AS {parameter}" for parameter in names)
     findings = fetch_frame(db, _FINDINGS.format(captures=columns), names)
     findings = findings.rename({parameter: captured(name) for parameter, name in names.items()})
-    lines, marked = _on_one_axis(
-        fetch_frame(db, _LINES), fetch_frame(db, _MARKS, {"marks": [SCHEDULED, STARTED, EXITED, *marks]})
-    )
+    lines, marks = _on_one_axis(fetch_frame(db, _LINES), fetch_frame(db, _LIFECYCLE))
     spans = lines.group_by(id="finding").agg(
-        pl.col("at", "clock").min(), pl.col("at", "clock").max().name.prefix("last_")
+        pl.col("at", "clock").first(), pl.col("at", "clock").last().name.prefix("last_"), last_line=pl.last("event_id")
     )
     # Text forms name no unit: there, all lines are taken as one unit's.
-    place = pl.col("unit").fill_null("").alias("place")
-    findings = findings.join(spans, on="id").with_columns(place).sort("at", "id")
-    marked = marked.with_columns(place)
-    return Chronicle(_with_lifecycle(findings, lines, marked), lines, marked)
+    findings = findings.rechunk().join(spans, on="id", how="left").with_columns(place=pl.col("unit").fill_null(""))
+    return Chronicle(_with_lifecycle(findings.sort("at", "id"), lines, marks), lines, marks)
 
 
 def _on_one_axis(lines: pl.DataFrame, marks: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     moment = ["clock", "event_id"]
-    at = pl.concat([lines[moment], marks[moment]]).select(pl.struct(moment).rank("dense").cast(pl.Int64)).to_series()
+    both = pl.concat([lines[moment], marks[moment]]).with_row_index("row").sort(moment)
+    is_new = pl.any_horizontal(pl.col(moment).ne_missing(pl.col(moment).shift()))
+    at = both.select(is_new.cum_sum().cast(pl.Int64).sort_by("row")).to_series()
     return (
         lines.with_columns(at=at.head(lines.height)).sort("at"),
         marks.with_columns(at=at.slice(lines.height)).sort("at"),
@@ -91,6 +90,8 @@ def _on_one_axis(lines: pl.DataFrame, marks: pl.DataFrame) -> tuple[pl.DataFrame
 
 def _with_lifecycle(findings: pl.DataFrame, lines: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
     """Add `exits`, for a finding that tells of a process's end, and `loops`, for one that goes on across restarts."""
+    if marks.is_empty():
+        return findings.with_columns(exits=False, loops=False)
 
     def rests_on(*names: str) -> pl.Expr:
         marked = lines.join(marks.filter(pl.col("mark").is_in(names)), on="event_id", how="semi")

@@ -22,6 +22,10 @@ class _Groups:
             self._above[finding] = finding = self._above.get(above, above)
         return finding
 
+    def names(self) -> dict[int, int]:
+        """The group of each finding that does not name its own."""
+        return {finding: self.name(finding) for finding in self._above}
+
     def join(self, one: int, other: int) -> bool:
         """False if they were together already."""
         one, other = self.name(one), self.name(other)
@@ -37,9 +41,8 @@ def group_findings(chronicle: Chronicle, candidates: pl.DataFrame) -> tuple[pl.D
     further = pl.concat([_second_causes(candidates, best), _repeats(chronicle, best)])
     joins = [groups.join(cause, effect) for cause, effect in further.select("cause", "effect").iter_rows()]
     links = pl.concat([best, further.filter(pl.Series(joins, dtype=pl.Boolean))])
-    ordered = _causes_first(chronicle.findings["id"].to_list(), links)
-    members = pl.DataFrame({"id": ordered, "group": [groups.name(finding) for finding in ordered]})
-    return links, members.with_row_index("order")
+    members = pl.DataFrame({"id": _causes_first(chronicle.findings["id"], links)}).with_row_index("order")
+    return links, members.with_columns(group=pl.col("id").replace(groups.names()))
 
 
 def _best_causes(candidates: pl.DataFrame, groups: _Groups) -> pl.DataFrame:
@@ -87,21 +90,24 @@ def _repeats(chronicle: Chronicle, best: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _causes_first(in_time_order: list[int], links: pl.DataFrame) -> list[int]:
+def _causes_first(in_time_order: pl.Series, links: pl.DataFrame) -> pl.Series:
     """The findings in time order, but each after all of its causes."""
-    turn = {finding: n for n, finding in enumerate(in_time_order)}
-    waits_for = [0] * len(turn)
+    turns = links.select(
+        pl.col("cause", "effect").replace_strict(in_time_order, pl.int_range(len(in_time_order), eager=True))
+    )
+    if (turns["cause"] < turns["effect"]).all():
+        return in_time_order
+    waits_for = [0] * len(in_time_order)
     effects = defaultdict(list)
-    for cause, effect in links.select("cause", "effect").iter_rows():
-        effects[turn[cause]].append(turn[effect])
-        waits_for[turn[effect]] += 1
+    for cause, effect in turns.iter_rows():
+        effects[cause].append(effect)
+        waits_for[effect] += 1
     ready = [n for n, causes in enumerate(waits_for) if not causes]
     ordered = []
     while ready:
-        next_up = heapq.heappop(ready)
-        ordered.append(in_time_order[next_up])
+        ordered.append(next_up := heapq.heappop(ready))
         for effect in effects.get(next_up, ()):
             waits_for[effect] -= 1
             if not waits_for[effect]:
                 heapq.heappush(ready, effect)
-    return ordered
+    return in_time_order.gather(ordered)

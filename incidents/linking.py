@@ -5,9 +5,9 @@ from datetime import timedelta
 import polars as pl
 
 from ..rules.model import RuleSet
-from ..store.frames import Connection, fetch_frame, insert, read_meta, write_meta
+from ..store.frames import Connection, fetch_frame, fetch_value, insert, read_meta, write_meta
 from ..store.scope import SEVERITIES
-from .aftermath import PLUGIN, count_restarts, find_nearby, find_recoveries, recovery_marks
+from .aftermath import PLUGIN, count_restarts, find_nearby, find_recoveries
 from .candidates import find_candidates, linking_captures
 from .chronicle import Chronicle, load_chronicle
 from .grouping import group_findings
@@ -22,22 +22,22 @@ def link_incidents(db: Connection, ruleset: RuleSet) -> None:
     known = fetch_frame(db, "SELECT key, id AS incident_id FROM incidents")
     if known.height:
         db.execute("DELETE FROM incidents; DELETE FROM stored.incident_findings")
-    fired = {rule for (rule,) in db.execute("SELECT DISTINCT rule FROM stored.findings").fetchall()}
-    if not fired:
+    if not fetch_value(db, "SELECT count(*) FROM stored.findings"):
         return
-    chronicle = load_chronicle(db, {PLUGIN, *linking_captures(ruleset)}, recovery_marks(ruleset, fired))
+    chronicle = load_chronicle(db, {PLUGIN, *linking_captures(ruleset)})
     links, groups = group_findings(chronicle, find_candidates(chronicle, ruleset))
-    members = _members(chronicle, groups, links, ruleset)
+    members = _members(chronicle, groups, links, find_recoveries(db, chronicle, ruleset), ruleset)
     incidents = _numbered(db, _summarise(members, links, chronicle.marks), members, known)
     insert(db, "incidents", incidents.drop("group"))
-    places = members.join(incidents.select("group", incident_id="id"), on="group").select(
-        "incident_id", "position", "cause_id", "basis", finding_id="id", inferred="link_inferred"
-    )
-    insert(db, "stored.incident_findings", places)
+    places = members.select("group", "position", "cause_id", "basis", finding_id="id", inferred="link_inferred")
+    places = places.join(incidents.select("group", incident_id="id"), on="group", how="left")
+    insert(db, "stored.incident_findings", places.drop("group"))
 
 
-def _members(chronicle: Chronicle, groups: pl.DataFrame, links: pl.DataFrame, ruleset: RuleSet) -> pl.DataFrame:
-    """The findings, each with its place in its group and what its rule says of it. A group's lead comes first."""
+def _members(
+    chronicle: Chronicle, groups: pl.DataFrame, links: pl.DataFrame, recoveries: pl.LazyFrame, ruleset: RuleSet
+) -> pl.DataFrame:
+    """The findings group by group, each with its place there and what its rule says of it. The lead comes first."""
     traits = pl.LazyFrame(
         [(rule.id, rule.never_root, rule.lasting, bool(rule.recovered_by)) for rule in ruleset.rules.values()],
         {"rule": pl.String, "never_root": pl.Boolean, "lasting": pl.Boolean, "can_recover": pl.Boolean},
@@ -56,16 +56,17 @@ def _members(chronicle: Chronicle, groups: pl.DataFrame, links: pl.DataFrame, ru
     )
     return (
         chronicle.findings.lazy()
-        .join(groups.lazy(), on="id")
+        .join(groups.lazy(), on="id", how="left")
         .join(traits, on="rule", how="left")
         .join(reasons, on="id", how="left")
-        .join(find_recoveries(chronicle, ruleset), on="id", how="left")
+        .join(recoveries, on="id", how="left")
         .with_columns(pl.col("never_root", "lasting", "can_recover", "recovered").fill_null(False))
         .with_columns(leads=lead)
-        .sort(~pl.col("leads"), "order")
+        .sort("group", ~pl.col("leads"), "order")
+        .with_columns(lead_signature=_of_lead(pl.col("signature")))
         .with_columns(
-            position=pl.int_range(pl.len()).over("group"),
-            as_lead=pl.col("signature") == pl.col("signature").first().over("group"),
+            position=pl.int_range(pl.len()) - _of_lead(pl.int_range(pl.len())),
+            as_lead=pl.col("signature") == pl.col("lead_signature"),
             basis=pl.when(~pl.col("leads")).then("basis"),
             link_inferred=~pl.col("leads") & pl.col("link_inferred"),
         )
@@ -73,10 +74,14 @@ def _members(chronicle: Chronicle, groups: pl.DataFrame, links: pl.DataFrame, ru
     )
 
 
+def _of_lead(value: pl.Expr) -> pl.Expr:
+    return pl.when("leads").then(value).forward_fill()
+
+
 def _summarise(members: pl.DataFrame, links: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
     """A row for each group, in time order, with the columns of `incidents` but for its id."""
     # The cause decides whether it is over. Where no mark can show that, the effects do.
-    decides = pl.when(pl.col("can_recover").first().over("group")).then("as_lead").otherwise("can_recover")
+    decides = pl.when(_of_lead(pl.col("can_recover"))).then("as_lead").otherwise("can_recover")
     described = (
         members.lazy()
         .with_columns(
@@ -136,7 +141,7 @@ def _summarise(members: pl.DataFrame, links: pl.DataFrame, marks: pl.DataFrame) 
 
 def _numbered(db: Connection, incidents: pl.DataFrame, members: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     """Add `id`. One that was withdrawn is never given again, so that a saved `show N` cannot mislead."""
-    kept = members.join(known, on="key").group_by("group").agg(id=pl.col("incident_id").min())
+    kept = members.select("key", "group").join(known, on="key").group_by("group").agg(id=pl.col("incident_id").min())
     incidents = incidents.join(kept, on="group", how="left", maintain_order="left")
     if not (new := incidents["id"].null_count()):
         return incidents

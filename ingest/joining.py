@@ -1,11 +1,11 @@
 """Keeping `stored.joined_ids` up to date, at a cost that follows the new lines and not the store."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 from ..store.frames import Connection, registered
-from .openclaw.attribution import joined_ids
+from .openclaw.attribution import IS_CLUE, joined_ids
 from .openclaw.console import PROGRAM
 from .units import complete_units
 
@@ -13,52 +13,69 @@ REACH_MICROS = 3600 * 1_000_000
 """How far apart two lines of one turn may be."""
 REACH_LINES = 20_000
 """The same, for a source with no clock."""
-WINDOW_LINES = 1_000_000
-"""About how many lines are joined at once."""
+WINDOW_CLUES = 60_000
+"""About how many lines are held in memory at once."""
+WINDOW_REACHES = 6
+"""The least width of a window. Each also reads one reach to either side, which must stay the lesser part."""
 
 
-@dataclass(frozen=True)
-class _Window:
-    """SQL conditions on `stored.lines`."""
+class _Axis(NamedTuple):
+    """What lines are cut into windows by."""
 
-    rewritten: str
-    read: str
+    position: str
+    reach: int
+    between: Callable[[int, int], str]
+    """An SQL condition on `ts` and `id`."""
 
 
 def join_ids(db: Connection, first_new_id: int) -> None:
     """Join ids again wherever the lines from this id on can change them."""
     complete_units(db, first_new_id)
-    for window in _windows(db, first_new_id):
-        rewritten = f"event_id IN (SELECT id FROM stored.lines WHERE {window.rewritten})"
-        with registered(db, joined=joined_ids(db, window.read)):
-            db.execute(f"DELETE FROM stored.joined_ids WHERE {rewritten}")
-            db.execute(f"INSERT INTO stored.joined_ids BY NAME FROM joined WHERE {rewritten}")
+    for axis, bounds in _windows(db, first_new_id):
+        for start, end in pairwise(bounds):
+            rewritten = axis.between(start, end)
+            db.execute(
+                f"DELETE FROM stored.joined_ids WHERE event_id IN (SELECT id FROM stored.lines WHERE {rewritten})"
+            )
+            with registered(db, joined=joined_ids(db, axis.between(start - axis.reach, end + axis.reach))):
+                db.execute(f"""
+                    INSERT INTO stored.joined_ids BY NAME
+                    SELECT id AS event_id, * EXCLUDE (id, ts) FROM joined WHERE {rewritten}
+                """)
 
 
-def _windows(db: Connection, first_new_id: int) -> Iterator[_Window]:
+def _windows(db: Connection, first_new_id: int) -> Iterator[tuple[_Axis, list[int]]]:
+    """Each axis that has new lines, with the bounds of its windows."""
     spans = db.execute(f"""
         SELECT epoch_us(min(ts)), epoch_us(max(ts)), count(ts) < count(*), max(id)
         FROM stored.lines WHERE id >= {first_new_id} AND program = '{PROGRAM}'
     """).fetchall()
-    first, last, has_clockless, last_id = spans[0]
-    if first is not None:
-        start, end = first - REACH_MICROS, last + REACH_MICROS
-        yield from _split([start, *_cuts(db, start, end, last_id), end], REACH_MICROS, _between_times)
+    first_time, last_time, has_clockless, last_id = spans[0]
+    if first_time is not None:
+        by_time = _Axis("epoch_us(ts)", REACH_MICROS, _between_times)
+        yield by_time, _bounds(db, by_time, first_time, last_time)
     if has_clockless:
-        end = last_id + REACH_LINES
-        yield from _split([*range(first_new_id - REACH_LINES, end, WINDOW_LINES), end], REACH_LINES, _between_ids)
+        by_id = _Axis("id", REACH_LINES, _between_ids)
+        yield by_id, _bounds(db, by_id, first_new_id, last_id)
 
 
-def _cuts(db: Connection, start: int, end: int, last_id: int) -> list[int]:
-    if last_id <= WINDOW_LINES:
-        return []
-    query = f"SELECT epoch_us(ts) FROM stored.lines WHERE {_between_times(start, end)} AND id % {WINDOW_LINES} = 0"
-    return sorted(micros for (micros,) in db.execute(query).fetchall())
-
-
-def _split(bounds: list[int], reach: int, between: Callable[[int, int], str]) -> Iterator[_Window]:
-    for start, end in pairwise(bounds):
-        yield _Window(between(start, end), between(start - reach, end + reach))
+def _bounds(db: Connection, axis: _Axis, first: int, last: int) -> list[int]:
+    """Cut by the lines that are fetched, so that a long healthy log is one window and a storm is several."""
+    start, end, least = first - axis.reach, last + axis.reach, WINDOW_REACHES * axis.reach
+    if end - start < 2 * least:
+        return [start, end]
+    stretches = db.execute(f"""
+        SELECT min({axis.position}) AS since, count(*) FROM stored.lines
+        WHERE {axis.between(start, end)} AND {IS_CLUE}
+        GROUP BY {axis.position} // {axis.reach} ORDER BY since
+    """).fetchall()
+    bounds, held = [start], 0
+    for since, clues in stretches:
+        if held >= WINDOW_CLUES and since - bounds[-1] >= least:
+            bounds.append(since)
+            held = 0
+        held += clues
+    return [*bounds, end]
 
 
 def _between_times(start: int, end: int) -> str:

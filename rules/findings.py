@@ -11,7 +11,7 @@ from .deriving import tables
 from .deriving.claims import claim_lines
 from .deriving.evaluation import Evaluation
 from .deriving.grouping import group_claims
-from .deriving.lines import fetch_hits, fetch_horizons, fetch_terms, locate
+from .deriving.lines import count_hits, fetch_hits, fetch_horizons, in_order, locate
 from .deriving.planning import make_plan
 from .deriving.queries import Queries
 from .deriving.summaries import summarise
@@ -28,6 +28,12 @@ class Derived(NamedTuple):
     """The terms of the SQL matches that returned a row."""
 
 
+class _Judged(NamedTuple):
+    claims: pl.DataFrame
+    events: pl.DataFrame
+    """The `ord`, `event_id` and `ts` of every line."""
+
+
 def derive_findings(db: Connection, ruleset: RuleSet, now: datetime | None = None) -> datetime | None:
     """Rewrite findings, occurrences, marks and what explains each event.
 
@@ -38,51 +44,55 @@ def derive_findings(db: Connection, ruleset: RuleSet, now: datetime | None = Non
 
 def derive(db: Connection, ruleset: RuleSet, now: datetime | None = None) -> Derived:
     known = tables.clear(db)
+    judged, derived = _judge(db, ruleset, now)
+    tables.write_explained(db, judged.claims, _write_failures(db, ruleset, judged, known))
+    return derived
+
+
+def _judge(db: Connection, ruleset: RuleSet, now: datetime | None) -> tuple[_Judged, Derived]:
+    """Judge every match, and store the marks."""
     queries = Queries(db, ruleset)
     insert(db, "not_checked", queries.not_checked())
     horizons = cache(lambda: fetch_horizons(db, micros(now - _EPOCH) if now else None))
     restart_terms = [leaf.term for mark in ruleset.marks.values() if mark.restart for leaf in mark.match.leaves()]
 
-    def judge(hits: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, list[int]]:
+    def judge(hits: pl.DataFrame) -> tuple[_Judged, list[int]]:
         lines = locate(hits, restart_terms)
         evaluation = Evaluation(ruleset, lines, horizons)
-        return lines, claim_lines(ruleset, evaluation.held_lines()), evaluation.deadlines
+        claims = claim_lines(ruleset, evaluation.held_lines())
+        tables.write_marks(db, claims)
+        return _Judged(claims, lines.select("ord", "event_id", "ts")), evaluation.deadlines
 
-    plan = make_plan(ruleset, fetch_terms(db))
+    plan = make_plan(ruleset, count_hits(db))
+    tables.write_plan(db, plan)
     hits = fetch_hits(db, plan.wanted)
-    lines, claims, deadlines = judge(hits)
-    tables.write_marks(db, claims, plan)
+    judged, deadlines = judge(hits)
     # SQL reads what the other matches found. Its rows then count as hits like any others.
-    if rows := queries.hits(claims):
-        lines, claims, deadlines = judge(pl.concat([hits, *rows]))
-        db.execute("DELETE FROM marks")
-        tables.write_marks(db, claims, plan)
-    tables.write_explained(db, claims, _write_failures(db, ruleset, lines, claims, known), plan)
+    if rows := queries.hits(judged.claims):
+        db.execute("DELETE FROM stored.marks")
+        judged, deadlines = judge(in_order(pl.concat([hits, *rows])))
     deadline = _EPOCH + timedelta(microseconds=min(deadlines)) if deadlines else None
-    return Derived(deadline, {answer["term"][0] for answer in rows})
+    return judged, Derived(deadline, {answer["term"][0] for answer in rows})
 
 
-def _write_failures(
-    db: Connection, ruleset: RuleSet, lines: pl.DataFrame, claims: pl.DataFrame, known: pl.DataFrame
-) -> pl.DataFrame | None:
+def _write_failures(db: Connection, ruleset: RuleSet, judged: _Judged, known: pl.DataFrame) -> pl.DataFrame | None:
     """Store findings and their occurrences, and return the evidence, if there is any."""
-    standing = claims.filter(pl.col("kind") == "rule", pl.col("superseded_by").is_null())
+    standing = judged.claims.filter(pl.col("kind") == "rule", pl.col("superseded_by").is_null())
     if standing["supporting"].all():
         return None
     grouped = group_claims(ruleset, standing)
-    evidence = _evidence(grouped, lines)
+    evidence = _evidence(grouped, judged.events)
     ids = tables.write_findings(db, ruleset, summarise(ruleset, grouped, evidence), known)
-    evidence = evidence.join(ids, on="group", maintain_order="left")
+    evidence = evidence.join(ids, on="group", how="left", maintain_order="left")
     tables.write_occurrences(db, evidence)
     return evidence
 
 
-def _evidence(grouped: pl.DataFrame, lines: pl.DataFrame) -> pl.DataFrame:
+def _evidence(grouped: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:
     """Each group's lines once, in order: its own claims, and the lines that their conditions found."""
     own = grouped.select("group", "owner", "ord", "event_id", "ts", "fields", "claim", decisive=~pl.col("supporting"))
     found = grouped.select("group", "owner", ord="evidence").explode("ord", empty_as_null=False)
     if found.height:
-        events = lines.select("ord", "event_id", "ts").filter(pl.col("ord").is_first_distinct())
-        lent = found.join(events, on="ord").with_columns(decisive=False)
+        lent = found.join(events.filter(pl.col("ord").is_first_distinct()), on="ord").with_columns(decisive=False)
         own = pl.concat([own, lent], how="diagonal").sort("ord", "claim", "group", nulls_last=True)
     return own.filter(pl.struct("group", "ord").is_first_distinct())

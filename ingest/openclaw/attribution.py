@@ -2,10 +2,12 @@
 
 import polars as pl
 
-from ...store.frames import Connection, fetch_frame, registered
+from ...store.frames import TIMESTAMP, Connection, fetch_frame, registered
+from ...store.inferred import names_where
+from ..columns import by_value
 from .console import PROGRAM
 from .identity import channel_of_session
-from .steps import QUIET_LOGGERS, Step, with_steps
+from .steps import QUIET_LOGGERS, Step, following, with_steps
 from .turns import with_turns
 
 LOOKUP_SECONDS = 1800
@@ -17,7 +19,8 @@ ARRIVAL_SECONDS = 10
 
 JOINED_SCHEMA = pl.Schema(
     {
-        "event_id": pl.Int64(),
+        "id": pl.Int64(),
+        "ts": TIMESTAMP,
         **dict.fromkeys(("run_id", "session", "channel", "turn"), pl.String()),
         "inferred": pl.List(pl.String),
     }
@@ -28,65 +31,74 @@ _TEXT = "coalesce(text, substr(message, text_start + 1))"
 _PROCESS = "concat_ws('-', host, pid, CASE WHEN pid IS NULL OR ts IS NULL THEN 's' || source_id END)"
 _T = "coalesce(epoch_us(ts) / 1e6, 0)"
 _OF_GATEWAY = f"program = '{PROGRAM}' AND part_of IS NULL"
+IS_CLUE = f"""
+    {_OF_GATEWAY} AND CASE
+        WHEN level <> 'info' AND level <> 'debug' OR subsystem IS NULL THEN true
+        WHEN subsystem = 'ws' THEN false
+        WHEN run_id IS NOT NULL THEN true
+        WHEN channel IS NULL THEN regexp_matches(subsystem, '{QUIET_LOGGERS}')
+    END
+"""
+"""Calls that failed, and the lines of each turn that logged more than its arrival and a good end."""
 _COLUMNS = f"""
     id, {_PROCESS} AS process, epoch_us(ts) AS micros, {_T} AS t, ts IS NULL AS clockless,
-    pid, run_id, session, channel
+    pid, run_id, session, channel, subsystem IS NOT DISTINCT FROM 'ws' AS is_call
 """
-_RUN = pl.col("run_id")
+_RUN, _TS = pl.col("run_id"), pl.col("micros").cast(TIMESTAMP).alias("ts")
 
 
 def joined_ids(db: Connection, window: str) -> pl.DataFrame:
-    """Rows for `stored.joined_ids`, from the lines that meet this SQL condition."""
+    """What the lines that meet this SQL condition gain, each under its `id` and `ts`."""
     lines = f"stored.lines WHERE {_OF_GATEWAY} AND {window}"
-    clues = _clues(db, lines)
+    clues = _clues(db, window)
     if clues.is_empty():
         return JOINED_SCHEMA.to_frame()
-    clues = _with_clients(db, clues)
-    calls = clues.filter(pl.col("of_browser"), _RUN.is_null(), pl.col("channel").is_null())
-    hit = calls.select(event_id="id", channel=pl.lit("webchat"), inferred=pl.lit([], pl.List(pl.String)))
-    rows = with_steps(clues).filter(pl.col("step").is_not_null()).sort("process", "t", "id").with_row_index("row")
+    clues = clues.with_columns(of_browser=pl.col("id").is_in(_calls_of_browsers(db, clues).implode()))
+    hit = clues.select("id", _TS, "of_browser", "run_id", "channel").filter(
+        pl.col("of_browser"), _RUN.is_null(), pl.col("channel").is_null()
+    )
+    rows = with_steps(clues).sort("process", "t", "id").with_row_index("row")
     turns = _attributed(db, lines, with_turns(rows)) if rows.height else JOINED_SCHEMA.to_frame()
-    return pl.concat([turns, hit.join(turns, on="event_id", how="anti")], how="diagonal")
+    if hit.is_empty():
+        return turns
+    hit = hit.select("id", "ts", channel=pl.lit("webchat"), inferred=pl.lit([], pl.List(pl.String)))
+    return pl.concat([turns, hit.join(turns, on="id", how="anti")], how="diagonal")
 
 
-def _clues(db: Connection, lines: str) -> pl.DataFrame:
-    """Calls that failed, and the lines of each turn that logged more than its arrival and a good end."""
+def _clues(db: Connection, window: str) -> pl.DataFrame:
+    """The clues, and the calls that began their runs."""
+    clues = fetch_frame(
+        db, f"SELECT {_COLUMNS}, left({_TEXT}, 500) AS text FROM stored.lines WHERE {window} AND {IS_CLUE}"
+    )
+    runs = clues["run_id"].drop_nulls().unique()
+    if runs.is_empty():
+        return clues
     query = f"""
-        WITH clues AS MATERIALIZED (
-            SELECT {_COLUMNS}, subsystem IS NOT DISTINCT FROM 'ws' AS is_call, left({_TEXT}, 500) AS text
-            FROM {lines} AND CASE
-                WHEN level <> 'info' AND level <> 'debug' OR subsystem IS NULL THEN true
-                WHEN subsystem = 'ws' THEN false
-                WHEN run_id IS NOT NULL THEN true
-                WHEN channel IS NULL THEN regexp_matches(subsystem, '{QUIET_LOGGERS}')
-            END
-        )
-        FROM clues
-        UNION ALL
-        SELECT {_COLUMNS}, true, {_TEXT}
-        FROM {lines} AND subsystem = 'ws' AND level IN ('info', 'debug') AND run_id IN (SELECT run_id FROM clues)
+        SELECT {_COLUMNS}, {_TEXT} AS text FROM stored.lines
+        WHERE {window} AND {_OF_GATEWAY} AND subsystem = 'ws' AND level IN ('info', 'debug')
+            AND run_id IS NOT NULL AND run_id IN (FROM runs)
     """
-    return fetch_frame(db, query)
+    with registered(db, runs=runs.to_frame()):
+        return clues.vstack(fetch_frame(db, query)).rechunk()
 
 
-def _with_clients(db: Connection, clues: pl.DataFrame) -> pl.DataFrame:
-    """Add `of_browser`: whether a call came over a connection that the web UI opened."""
-    clues = clues.with_columns(connection=pl.when("is_call").then("text").str.extract(" conn=([0-9a-f]{8})"))
-    calls = clues.drop_nulls("connection")
+def _calls_of_browsers(db: Connection, clues: pl.DataFrame) -> pl.Series:
+    """The ids of the calls that came over a connection that the web UI opened."""
+    calls = clues.select("id", "process", "pid", "t", "clockless", "text").filter(clues["is_call"])
+    calls = calls.with_columns(connection=following(pl.col("text"), " conn=", "[0-9a-f]{8}")).drop_nulls("connection")
     if calls.is_empty():
-        return clues.with_columns(of_browser=False)
+        return calls["id"]
     query = f"""
         SELECT {_PROCESS} AS process, substr(message, instr(message, ' conn=') + 6, 8) AS connection,
-            max({_T}) AS opened
+            {_T} AS opened
         FROM stored.lines
         WHERE subsystem = 'ws' AND channel = 'webchat' AND run_id IS NULL AND part_of IS NULL
             AND {_opened_for(calls)}
-            AND contains(message, 'webchat connected conn=')
-        GROUP BY ALL
+            AND contains(message, 'webchat connected conn=') AND connection IN (FROM connections)
     """
-    return clues.join(fetch_frame(db, query), on=["process", "connection"], how="left").with_columns(
-        of_browser=(pl.col("t") - pl.col("opened") <= CONNECTION_SECONDS).fill_null(False)
-    )
+    with registered(db, connections=calls["connection"].unique().to_frame()):
+        calls = calls.join(fetch_frame(db, query), on=["process", "connection"])
+    return calls.filter((pl.col("t") - pl.col("opened")).is_between(-1, CONNECTION_SECONDS))["id"]
 
 
 def _opened_for(calls: pl.DataFrame) -> str:
@@ -100,36 +112,10 @@ def _opened_for(calls: pl.DataFrame) -> str:
     return " AND ".join(terms)
 
 
-def _only(values: pl.Expr) -> pl.Expr:
-    """The one value of a group, or null where it has none or several."""
-    known = values.drop_nulls()
-    return pl.when(known.min() == known.max()).then(known.first())
-
-
 def _attributed(db: Connection, lines: str, rows: pl.DataFrame) -> pl.DataFrame:
     session, channel, named = pl.col("session"), pl.col("channel"), _RUN.is_not_null()
     rows = _with_sessions_of_transcripts(db, lines, rows)
-    began = pl.coalesce(pl.col("t") - pl.col("lasted"), pl.when(pl.col("step") == Step.ATTEMPT).then("t"))
-    turns = (
-        rows.group_by("group")
-        .agg(
-            pl.col("process", "micros", "id", "clockless").first(),
-            turn_run=_RUN.drop_nulls().first(),
-            turn_session=_only(pl.col("known_session")),
-            turn_channel=_only(channel),
-            sure_session=(named & pl.col("known_session").is_not_null()).any(),
-            sure_channel=(named & channel.is_not_null() & (~pl.col("is_call") | pl.col("of_browser"))).any(),
-            began=began.min(),
-        )
-        .with_columns(of_session=channel_of_session(pl.col("turn_session")))
-        .with_columns(
-            turn_channel=pl.coalesce("of_session", "turn_channel"),
-            sure_channel=pl.col("sure_channel") | (pl.col("sure_session") & pl.col("of_session").is_not_null()),
-        )
-        .sort("process", "micros", "id")
-        .with_columns(turn=pl.when(pl.col("turn_run").is_null()).then(_made_up_id()))
-    )
-    turns = _with_channels_of_arrivals(db, lines, turns)
+    turns = _with_channels_of_arrivals(db, lines, _turns(rows))
     gained = {
         "run_id": pl.when(~named).then("turn_run"),
         "session": pl.when(session.is_null()).then(pl.coalesce("known_session", "turn_session")),
@@ -141,24 +127,66 @@ def _attributed(db: Connection, lines: str, rows: pl.DataFrame) -> pl.DataFrame:
         "session": by_transcript | (named & pl.col("sure_session")),
         "channel": (by_transcript & pl.col("of_session").is_not_null()) | (named & pl.col("sure_channel")),
     }
-    inferred = [pl.when(value.is_not_null() & ~sure[name]).then(pl.lit(name)) for name, value in gained.items()]
     return (
-        rows.join(turns, on="group")
-        .join(turns.select(counts_with="group", shared=pl.coalesce("turn_run", "turn")), on="counts_with", how="left")
+        rows.lazy()
+        .join(turns.lazy(), on="group", how="left")
+        .join(
+            turns.lazy().select(counts_with="group", shared=pl.coalesce("turn_run", "turn")),
+            on="counts_with",
+            how="left",
+        )
         .select(
-            event_id="id",
+            "id",
+            _TS,
             **gained,
             turn=pl.when(pl.col("turn_run").is_null()).then("shared"),
-            inferred=pl.concat_list(inferred).list.drop_nulls(),
+            inferred=names_where({name: value.is_not_null() & ~sure[name] for name, value in gained.items()}),
         )
         .filter(pl.any_horizontal(pl.col(*gained, "turn").is_not_null()))
+        .collect(engine="in-memory")
+    )
+
+
+def _turns(rows: pl.DataFrame) -> pl.DataFrame:
+    """A row for each group, in order, with the ids that its lines agree on and whether a named line states them."""
+    named, ids = _RUN.is_not_null(), pl.col("session", "channel")
+    turns = (
+        rows.lazy()
+        .with_columns(
+            session="known_session",
+            sure_session=named & pl.col("known_session").is_not_null(),
+            sure_channel=named & pl.col("channel").is_not_null() & (~pl.col("is_call") | pl.col("of_browser")),
+            began=pl.coalesce(pl.col("t") - pl.col("lasted"), pl.when(pl.col("step") == Step.ATTEMPT).then("t")),
+        )
+        .group_by("group", maintain_order=True)
+        .agg(
+            pl.col("process", "micros", "id", "clockless").first(),
+            pl.col("sure_session", "sure_channel").any(),
+            pl.col("began").min(),
+            ids.min(),
+            ids.max().name.prefix("last_"),
+            turn_run=_RUN.first(ignore_nulls=True),
+        )
+        .with_columns(
+            pl.when(pl.col(name) == pl.col(f"last_{name}")).then(name).alias(f"turn_{name}")
+            for name in ("session", "channel")
+        )
+        .collect(engine="in-memory")
+    )
+    turns = turns.with_columns(of_session=by_value(turns["turn_session"], channel_of_session))
+    return turns.select(
+        *("group", "process", "clockless", "began", "of_session", "sure_session", "turn_run", "turn_session"),
+        turn_channel=pl.coalesce("of_session", "turn_channel"),
+        sure_channel=pl.col("sure_channel") | (pl.col("sure_session") & pl.col("of_session").is_not_null()),
+        turn=pl.when(pl.col("turn_run").is_null()).then(_made_up_id()),
     )
 
 
 def _made_up_id() -> pl.Expr:
     """Names a turn by its process and its first line's time, which are the same in any store."""
-    moment = pl.coalesce("micros", "id")
-    nth = pl.col("turn_run").is_null().cum_sum().over("process", moment)
+    moment, unnamed = pl.coalesce("micros", "id"), pl.col("turn_run").is_null()
+    is_new_moment = pl.col("process").ne_missing(pl.col("process").shift()) | moment.ne_missing(moment.shift())
+    nth = unnamed.cum_sum() - pl.when(is_new_moment).then(unnamed.cum_sum() - unnamed).forward_fill()
     return pl.format("turn-{}-{}-{}", "process", moment, nth)
 
 

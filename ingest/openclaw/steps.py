@@ -1,9 +1,11 @@
 """The lines that a turn logs, and what each tells beyond its ids."""
 
+import re
 from enum import IntEnum, auto
 
 import polars as pl
 
+from ..columns import by_value
 from .identity import ID, NO_ID
 
 
@@ -98,65 +100,83 @@ _STEP_OF_WORDS = {
 QUIET_LOGGERS = "agent/embedded|model-fallback|provider-transport|bridge|diag|overflow|idle-timeout"
 """A pattern for the loggers whose lines can be a turn's without being a warning."""
 
+_STEP_WORDS = "|".join(map(re.escape, _STEP_OF_WORDS))
+_HEALTHY = "isError=false|outcome=completed|outcome=skipped| status=200"
+_TEXT, _STEP = pl.col("text"), pl.col("step")
 
-_WITH_ERROR = (Step.RUN_FAILED, Step.GLOBAL_LANE, Step.SESSION_LANE)
 
-
-def _gist(error: pl.Expr) -> pl.Expr:
-    """The start of an error, less the class that only some lines print."""
-    return error.str.replace(r"^(?:[A-Za-z]*Error: )+", "").str.extract(r'[0-9A-Za-z][^"\n]{15}', 0)
+def following(text: pl.Expr, words: str, pattern: str = "[^ ]+") -> pl.Expr:
+    """What matches right after these words. A regex finds a whole match sooner than a group."""
+    return text.str.extract(re.escape(words) + pattern, 0).str.slice(len(words))
 
 
 def with_steps(lines: pl.DataFrame) -> pl.DataFrame:
-    """Add `step`, null where a line is no part of a turn, and the columns that link it to others."""
-    text, step, found = pl.col("text"), pl.col("step"), pl.col("found")
-
-    def of(*steps: Step) -> pl.Expr:
-        return pl.when(step.is_in(steps)).then(text)
-
-    def says(words: str) -> pl.Expr:
-        return text.str.contains(words, literal=True)
-
-    first_words = text.str.extract_many(list(_STEP_OF_WORDS)).list.first()
-    healthy = says("isError=false") | says("outcome=completed") | says("outcome=skipped") | says(" status=200")
-    decision = of(Step.FALLBACK, Step.FALLBACK_DONE)
-    ended = of(Step.RUN_FAILED).str.extract
-    return (
-        lines.with_columns(found=first_words.replace_strict(_STEP_OF_WORDS, default=None, return_dtype=pl.Int32))
+    """The lines that are part of a turn, with `step` and the columns that link each to others."""
+    found = _TEXT.str.extract(_STEP_WORDS, 0).replace_strict(_STEP_OF_WORDS, default=None, return_dtype=pl.Int32)
+    decision, ended = _of(Step.FALLBACK, Step.FALLBACK_DONE), _of(Step.RUN_FAILED)
+    steps = (
+        lines.lazy()
+        .with_columns(found=found)
+        .with_columns(step=_step(pl.col("found")))
+        .drop_nulls("step")
         .with_columns(
-            step=pl.when((found == Step.GLOBAL_LANE) & says("lane=session:"))
-            .then(Step.SESSION_LANE.value)
-            .when((found == Step.WORKER_DONE) & says("is_error=true"))
-            .then(Step.WORKER_FAILED.value)
-            .when(found.is_not_null() & ~healthy)
-            .then(found)
-            .when(pl.col("run_id").is_not_null())
-            .then(Step.NAMED.value)
-        )
-        .with_columns(
-            worker=pl.when(says("-sp-")).then(text).str.extract(r"(?:sessionKey=|exit\[)([a-z]+-sp-[0-9a-f]+)"),
+            worker=pl.when(_says("-sp-")).then(_TEXT).str.extract(r"(?:sessionKey=|exit\[)([a-z]+-sp-[0-9a-f]+)"),
             model=pl.coalesce(
-                decision.str.extract(" candidate=([^ ]+)"),
-                of(Step.FAILOVER).str.extract(" from=([^ ]+)"),
-                of(Step.IDLE_RETRY).str.extract(r"timeout\] ([^ ]+)"),
-                ended(" provider=([^ ]+)") + "/" + ended(" model=([^ ]+)"),
+                following(decision, " candidate="),
+                following(_of(Step.FAILOVER), " from="),
+                following(_of(Step.IDLE_RETRY), "timeout] "),
+                following(ended, " provider=") + "/" + following(ended, " model="),
             ),
-            next_model=decision.str.extract(" next=([^ ]+/[^ ]+)"),
-            requested=decision.str.extract(" requested=([^ ]+)"),
-            error=_gist(
-                pl.coalesce(of(*_WITH_ERROR).str.extract(' error="?(.*)'), of(Step.NO_REPLY).str.extract("reply: (.*)"))
+            next_model=following(decision, " next=", "[^ ]+/[^ ]+"),
+            requested=following(decision, " requested="),
+            error=pl.coalesce(
+                _rest(_of(Step.RUN_FAILED, Step.GLOBAL_LANE, Step.SESSION_LANE), " error=").str.strip_prefix('"'),
+                _rest(_of(Step.NO_REPLY), "reply: "),
             ),
-            timed_out=says(" reason=timeout "),
+            timed_out=_says(" reason=timeout "),
             lasted=pl.coalesce(
-                of(Step.STUCK).str.extract(" age=([0-9]{1,9})s").cast(pl.Float64),
-                of(Step.GLOBAL_LANE, Step.SESSION_LANE).str.extract(" durationMs=([0-9]{1,12})").cast(pl.Float64)
+                _of(Step.STUCK).str.extract(" age=([0-9]{1,9})s").cast(pl.Float64),
+                following(_of(Step.GLOBAL_LANE, Step.SESSION_LANE), " durationMs=", "[0-9]{1,12}").cast(pl.Float64)
                 / 1000,
             ),
-            transcript=text.str.extract(f" sessionId={ID}", 0).str.slice(len(" sessionId=")),
+            transcript=following(_TEXT, " sessionId=", ID),
         )
         .with_columns(
             is_fallback=pl.col("model") != pl.col("requested"),
             transcript=pl.when(~pl.col("transcript").str.contains(NO_ID)).then("transcript"),
         )
         .drop("text", "found", "requested")
+        .collect(engine="in-memory")
     )
+    return steps.with_columns(error=by_value(steps["error"], _gist).cast(pl.String))
+
+
+def _step(found: pl.Expr) -> pl.Expr:
+    return (
+        pl.when((found == Step.GLOBAL_LANE) & _says("lane=session:"))
+        .then(Step.SESSION_LANE.value)
+        .when((found == Step.WORKER_DONE) & _says("is_error=true"))
+        .then(Step.WORKER_FAILED.value)
+        .when(found.is_not_null() & ~_TEXT.str.contains(_HEALTHY))
+        .then(found)
+        .when(pl.col("run_id").is_not_null())
+        .then(Step.NAMED.value)
+    )
+
+
+def _of(*steps: Step) -> pl.Expr:
+    """The text, where the line is one of these steps."""
+    return pl.when(_STEP.is_in(steps)).then(_TEXT)
+
+
+def _says(words: str) -> pl.Expr:
+    return _TEXT.str.contains(words, literal=True)
+
+
+def _rest(text: pl.Expr, words: str) -> pl.Expr:
+    return text.str.splitn(words, 2).struct.field("field_1")
+
+
+def _gist(error: pl.Expr) -> pl.Expr:
+    """The start of an error's first line, less the class that only some lines print."""
+    return error.str.replace_all(r"^(?:[A-Za-z]*Error: )+|\n(?s:.*)", "").str.extract(r'[0-9A-Za-z][^"]{15}', 0)

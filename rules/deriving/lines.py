@@ -39,13 +39,16 @@ SELECT host, source_id, boot_id, epoch_us(max(ts)) AS ts FROM stored.lines WHERE
 """
 
 
-def fetch_terms(db: Connection) -> set[str]:
-    """The terms that have a hit."""
-    return {term for (term,) in db.execute("SELECT DISTINCT term FROM stored.hits").fetchall()}
+def count_hits(db: Connection) -> dict[str, int]:
+    return dict(db.execute("SELECT term, count(*) FROM stored.hits GROUP BY term").fetchall())
 
 
 def fetch_hits(db: Connection, terms: list[str]) -> pl.DataFrame:
-    return fetch_frame(db, _HITS, {"terms": terms})
+    return in_order(fetch_frame(db, _HITS, {"terms": terms}))
+
+
+def in_order(hits: pl.DataFrame) -> pl.DataFrame:
+    return hits.sort("ts", "event_id", "term", "identity")
 
 
 def fetch_horizons(db: Connection, now: int | None) -> pl.DataFrame:
@@ -59,7 +62,7 @@ def fetch_horizons(db: Connection, now: int | None) -> pl.DataFrame:
 
 
 def locate(hits: pl.DataFrame, restart_terms: Collection[str]) -> pl.DataFrame:
-    """Hits in order, as lines."""
+    """Hits that are in order, as lines."""
     program, pid = pl.col("program"), pl.col("pid")
     # systemd writes for every unit under one pid, so its lines about each unit count as a process of their own.
     speaks_for = pl.when(program == "kernel").then(program).when(program == "systemd", pid.is_not_null()).then("unit")
@@ -67,7 +70,7 @@ def locate(hits: pl.DataFrame, restart_terms: Collection[str]) -> pl.DataFrame:
     born = pl.when("restarts").then(moment()).forward_fill().over("writer")
     life = pl.col("ord").is_first_distinct().and_(pl.col("restarts")).cum_sum().over("writer", "born")
     return (
-        with_captured_ids(hits.lazy().sort("ts", "event_id", "term", "identity"))
+        with_captured_ids(hits.lazy())
         .with_columns(
             ord=pl.coalesce(pl.col("event_id"), -pl.int_range(1, pl.len() + 1)).rle_id(),
             at=pl.col("ts").fill_null(0),

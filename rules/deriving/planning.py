@@ -3,10 +3,13 @@
 Most hits in a long log are marks of healthy traffic that no rule asks about. Those stay in DuckDB.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from ..model import Alternatives, Declared, LineTest, Mark, Match, Query, Reference, RuleSet
+
+MANY_HITS = 1000
+"""A mark with fewer is copied to a table of its own, where it is quicker to query."""
 
 
 class Plan(NamedTuple):
@@ -16,8 +19,8 @@ class Plan(NamedTuple):
     """The marks and benign entries whose hits need no judging, and are not among those."""
 
 
-def make_plan(ruleset: RuleSet, present: Collection[str]) -> Plan:
-    """`present` holds the terms that have a hit."""
+def make_plan(ruleset: RuleSet, present: Mapping[str, int]) -> Plan:
+    """`present` counts the hits of each term that has any."""
 
     def owners(names: Collection[str]) -> list[Match]:
         return [ruleset.declared[name].match for name in names if name in ruleset.declared]
@@ -34,7 +37,11 @@ def make_plan(ruleset: RuleSet, present: Collection[str]) -> Plan:
         for condition in match.conditions if own else ():
             yield from needed(condition.match)
 
-    simple = {owner.id: owner for owner in (*ruleset.marks.values(), *ruleset.benign.values()) if _is_simple(owner)}
+    def is_common(mark: Mark) -> bool:
+        return sum(present.get(leaf.term, 0) for leaf in mark.match.leaves()) >= MANY_HITS
+
+    harmless = (*filter(is_common, ruleset.marks.values()), *ruleset.benign.values())
+    simple = {owner.id: owner for owner in harmless if _is_simple(owner)}
     wanted = {term for owner in ruleset.declared.values() if owner.id not in simple for term in needed(owner.match)}
     terms = {name: set(needed(owner.match)) for name, owner in simple.items()}
     return Plan(sorted(wanted), [owner for name, owner in simple.items() if terms[name] - wanted])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from ...store.inferred import names_where
 from ...store.scope import SEVERITIES
 from ..expressions import captured
 from ..model import RuleSet
@@ -16,16 +17,19 @@ _CATEGORIES = pl.Schema({"category": pl.String, "icon": pl.String, "fatal": pl.B
 
 def summarise(ruleset: RuleSet, claims: pl.DataFrame, evidence: pl.DataFrame) -> pl.DataFrame:
     """The findings in time order, with `group` in place of an id. `evidence` has each group's lines, in order."""
-    parts = (_grades(ruleset, claims), _ids(claims), _fields(claims), _extent(evidence))
-    first, *others = pl.collect_all((part.sort("group") for part in parts), engine="in-memory")
-    findings = first.hstack([column for other in others for column in other.drop("group")])
-    worded = [_worded(ruleset, alike) for alike in findings.partition_by("rule", "variant")]
+    findings = _extent(evidence).sort("first_ord", "group")
+    for part in (_grades(ruleset, claims), _ids(claims), _fields(claims)):
+        findings = findings.join(part, on="group", how="left", maintain_order="left")
+    plain = findings.with_columns(pl.col("fields").fill_null([]).list.to_map()).collect(engine="in-memory")
+    worded = pl.concat(_worded(ruleset, alike) for alike in plain.with_row_index("row").partition_by("rule", "variant"))
     categories = [(name, *category) for name, category in ruleset.categories.items()]
     return (
-        pl.concat(worded)
-        .join(pl.LazyFrame(categories, schema=_CATEGORIES, orient="row"), on="category", how="left")
+        plain.lazy()
+        .with_columns(*worded.sort("row").drop("row").collect(engine="in-memory"))
+        .join(
+            pl.LazyFrame(categories, schema=_CATEGORIES, orient="row"), on="category", how="left", maintain_order="left"
+        )
         .with_columns(_labels())
-        .sort("first_ord", "group")
         .collect(engine="in-memory")
     )
 
@@ -86,24 +90,23 @@ def _ids(claims: pl.DataFrame) -> pl.LazyFrame:
             "group",
             *INFERABLE_IDS,
             turn=pl.coalesce("run_id", "turn"),
-            inferred=pl.concat_list(
-                pl.when(~pl.col(f"{name}_stated"), pl.col(name).is_not_null()).then(pl.lit(name))
-                for name in INFERABLE_IDS
-            ).list.drop_nulls(),
+            inferred=names_where(
+                {name: ~pl.col(f"{name}_stated") & pl.col(name).is_not_null() for name in INFERABLE_IDS}
+            ),
         )
     )
 
 
 def _fields(claims: pl.DataFrame) -> pl.LazyFrame:
-    """The first value of each capture."""
-    entries = claims.lazy().select("group", pl.col("fields").map.entries()).explode("fields", empty_as_null=True)
+    """The first value of each capture, as a list of entries, for each group that has any."""
     name = pl.col("fields").struct.field("key")
     return (
-        entries.filter(pl.struct("group", name).is_first_distinct())
-        .with_columns(pl.when(~name.str.starts_with("_")).then("fields"))
+        claims.lazy()
+        .select("group", pl.col("fields").map.entries())
+        .explode("fields", empty_as_null=True)
+        .filter((name.hash() + pl.col("group")).is_first_distinct() & ~name.str.starts_with("_"))
         .group_by("group")
         .agg("fields")
-        .with_columns(pl.col("fields").list.drop_nulls().list.to_map())
     )
 
 
@@ -130,14 +133,16 @@ def _labels() -> Iterator[pl.Expr]:
 
 
 def _worded(ruleset: RuleSet, alike: pl.DataFrame) -> pl.LazyFrame:
-    """Findings of one rule and variant, with what its runbook entry makes of them."""
+    """What its runbook entry makes of each `row` of findings of one rule and variant."""
     rule = ruleset.rules[alike["rule"][0]]
     entry = rule.entry(alike["variant"][0])
     count = pl.lit(1) if rule.count == "once" else pl.max_horizontal("counted", "counter", 1)
     titles = [_title(title, None) for title in entry.title[:-1]] + [_title(entry.title[-1], "(unknown)")]
     signature = (pl.lit(f" {name}=") + _value(name) for name in rule.signature)
     counted = alike.lazy().with_columns(count=count.cast(pl.Int64))
-    return counted.with_columns(
+    return counted.select(
+        "row",
+        "count",
         title=pl.coalesce(titles),
         signature=pl.concat_str(pl.lit(rule.id), *signature, ignore_nulls=True),
         category=pl.coalesce("category", pl.lit(entry.category, pl.String)),

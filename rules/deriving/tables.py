@@ -1,12 +1,10 @@
 """Writing what was derived."""
 
-from collections.abc import Sequence
-
 import polars as pl
 
 from ...store.frames import TIMESTAMP, Connection, fetch_frame, insert, registered
 from ...store.scope import SEVERITIES
-from ..model import Benign, Declared, Mark, RuleSet
+from ..model import Mark, RuleSet
 from .planning import Plan
 
 _FINDING_COLUMNS = (
@@ -14,64 +12,58 @@ _FINDING_COLUMNS = (
     *("first_event", "last_event", "host", "boot_id", "unit", "process", "channel", "session", "run_id", "turn"),
     *("inferred", "fields", "signature", "title"),
 )
+_TS = pl.col("ts").cast(TIMESTAMP)
 _ADVICE = pl.Schema(
     dict.fromkeys(("rule", "variant", "cause", "symptom", "resolution"), pl.String) | {"probes": pl.List(pl.String)}
 )
 # The key is hashed because its parts may be personal, as a session key is.
-_STORED_KEYS = """SELECT "group", rule || ':' || left(md5(key), 16) AS key FROM long_keys"""
-_MARKS_FROM_HITS = """
-INSERT INTO marks (mark, event_id, ts, host, unit, fields)
-SELECT t.owner, l.id, l.ts, l.host, coalesce(h.captures['unit'], l.unit, l.inferred_unit), h.captures
-FROM stored.hits h JOIN terms t USING (term) JOIN stored.lines l ON l.id = h.event_id
-WHERE l.part_of IS NULL
-"""
-_BENIGN_FROM_HITS = """
+_STORED_KEYS = "SELECT rule || ':' || left(md5(key), 16) AS key FROM long_keys"
+_PLAIN_TERMS = pl.Schema({"term": pl.String, "owner": pl.String, "is_mark": pl.Boolean})
+_REWRITTEN = (
+    *("occurrences", "not_checked", "stored.marks", "stored.plain_terms"),
+    *("stored.findings", "stored.advice", "stored.explained"),
+)
+_EXPLAINED_AS_HARMLESS = """
 INSERT INTO stored.explained (event_id, rule, level)
-SELECT event_id, min(owner), 'info' FROM stored.hits JOIN terms USING (term) ANTI JOIN stored.explained USING (event_id)
+SELECT event_id, coalesce(min(owner) FILTER (NOT is_mark), min(owner)), CASE WHEN NOT bool_and(is_mark) THEN 'info' END
+FROM (
+    SELECT event_id, owner, is_mark FROM stored.hits JOIN stored.plain_terms USING (term)
+    UNION ALL SELECT event_id, mark, true FROM stored.marks
+) ANTI JOIN stored.explained USING (event_id)
 GROUP BY event_id
-"""
-_EXPLAINED_BY_MARKS = """
-INSERT INTO stored.explained (event_id, rule)
-SELECT event_id, min(mark) FROM marks ANTI JOIN stored.explained USING (event_id) GROUP BY event_id
 """
 
 
 def clear(db: Connection) -> pl.DataFrame:
     """Empty every derived table, and return the `key` and `id` of the findings that there were."""
     known = fetch_frame(db, "SELECT key, id FROM stored.findings")
-    tables = ("occurrences", "marks", "not_checked", "stored.findings", "stored.advice", "stored.explained")
-    db.execute(";".join(f"DELETE FROM {table}" for table in tables))
+    db.execute(";".join(f"DELETE FROM {table}" for table in _REWRITTEN))
     return known
 
 
-def write_marks(db: Connection, claims: pl.DataFrame, plan: Plan) -> None:
+def write_plan(db: Connection, plan: Plan) -> None:
+    terms = [
+        (leaf.term, owner.id, isinstance(owner, Mark)) for owner in plan.as_they_are for leaf in owner.match.leaves()
+    ]
+    insert(db, "stored.plain_terms", pl.DataFrame(terms, schema=_PLAIN_TERMS, orient="row"))
+
+
+def write_marks(db: Connection, claims: pl.DataFrame) -> None:
     marks = claims.filter(pl.col("kind") == "mark", pl.col("event_id").is_not_null())
-    judged = marks.select("event_id", "host", "unit", "fields", pl.col("ts").cast(TIMESTAMP), mark="owner")
-    insert(db, "marks", judged)
-    _run_over_terms(db, _MARKS_FROM_HITS, [owner for owner in plan.as_they_are if isinstance(owner, Mark)])
-
-
-def _run_over_terms(db: Connection, statement: str, owners: Sequence[Declared]) -> None:
-    if pairs := [(leaf.term, owner.id) for owner in owners for leaf in owner.match.leaves()]:
-        with registered(db, terms=pl.DataFrame(pairs, schema=["term", "owner"], orient="row")):
-            db.execute(statement)
+    insert(db, "stored.marks", marks.select("event_id", "host", "unit", "fields", _TS, mark="owner"))
 
 
 def write_findings(db: Connection, ruleset: RuleSet, findings: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     """Store the findings, and return the `group`, `finding_id` and `gravity` of each."""
-    with registered(db, long_keys=findings.select("group", "rule", "key")):
-        keys = fetch_frame(db, _STORED_KEYS)
+    with registered(db, long_keys=findings.select("rule", "key")):
+        keys = fetch_frame(db, _STORED_KEYS).join(known, on="key", how="left", maintain_order="left")
     highest = known.select(pl.col("id").max().fill_null(0)).item()
-    numbered = (
-        findings.drop("key")
-        .join(keys, on="group", maintain_order="left")
-        .join(known, on="key", how="left", maintain_order="left")
-        .with_columns(
-            pl.col("id").fill_null(pl.col("id").is_null().cum_sum().cast(pl.Int64) + highest),
-            pl.col("first", "last").cast(TIMESTAMP),
-        )
+    numbered = findings.with_columns(
+        keys["key"],
+        keys["id"].fill_null(keys["id"].is_null().cum_sum().cast(pl.Int64) + highest),
+        pl.col("first", "last").cast(TIMESTAMP),
     )
-    insert(db, "stored.findings", numbered.select(_FINDING_COLUMNS).sort("id"))
+    insert(db, "stored.findings", numbered.select(_FINDING_COLUMNS))
     advice = []
     for rule, variant in numbered.select("rule", "variant").unique(maintain_order=True).iter_rows():
         entry = ruleset.rules[rule].entry(variant)
@@ -84,25 +76,32 @@ def write_findings(db: Connection, ruleset: RuleSet, findings: pl.DataFrame, kno
 
 def write_occurrences(db: Connection, evidence: pl.DataFrame) -> None:
     lines = evidence.drop_nulls("event_id")
-    insert(
-        db, "occurrences", lines.select("event_id", "finding_id", "fields", pl.col("ts").cast(TIMESTAMP), rule="owner")
-    )
+    insert(db, "occurrences", lines.select("event_id", "finding_id", "fields", _TS, rule="owner"))
 
 
-def write_explained(db: Connection, claims: pl.DataFrame, evidence: pl.DataFrame | None, plan: Plan) -> None:
+def write_explained(db: Connection, claims: pl.DataFrame, evidence: pl.DataFrame | None) -> None:
     """Give each event its best account: a failure, else a line beside one, else a benign entry, else a mark."""
-    benign = claims.filter(pl.col("kind") == "benign")
-    accounts = [benign.select("event_id", "claim", rule="owner", level=pl.lit("info"), standing=pl.lit(0, pl.Int8))]
+    accounts = [
+        claims.lazy()
+        .filter(kind="benign")
+        .select("event_id", "claim", rule="owner", level=pl.lit("info"), standing=pl.lit(0, pl.Int8))
+    ]
     if evidence is not None:
-        level = pl.when("decisive").then(pl.lit(pl.Series(SEVERITIES)).gather(pl.col("gravity")))
-        standing = pl.when("decisive").then(pl.col("gravity") + 2).otherwise(1).cast(pl.Int8)
-        failures = evidence.select("event_id", "claim", "finding_id", rule="owner", level=level, standing=standing)
-        displaced = claims.select("event_id", claim="superseded_by").join(
-            failures.drop("event_id", "level"), on="claim"
+        failures = evidence.lazy().select(
+            *("event_id", "claim", "finding_id"),
+            rule="owner",
+            level=pl.when("decisive").then(pl.lit(pl.Series(SEVERITIES)).gather(pl.col("gravity"))),
+            standing=pl.when("decisive").then(pl.col("gravity") + 2).otherwise(1).cast(pl.Int8),
         )
+        displaced = claims.lazy().select("event_id", claim="superseded_by").drop_nulls()
+        displaced = displaced.join(failures.drop("event_id", "level"), on="claim")
         accounts += [failures, displaced.with_columns(standing=pl.lit(1, pl.Int8))]
-    every = pl.concat(accounts, how="diagonal").drop_nulls("event_id")
-    best = every.sort("event_id", "standing", "claim", descending=[False, True, False], nulls_last=True)
-    insert(db, "stored.explained", best.filter(pl.col("event_id").is_first_distinct()).drop("claim", "standing"))
-    _run_over_terms(db, _BENIGN_FROM_HITS, [owner for owner in plan.as_they_are if isinstance(owner, Benign)])
-    db.execute(_EXPLAINED_BY_MARKS)
+    best = (
+        pl.concat(accounts, how="diagonal")
+        .drop_nulls("event_id")
+        .sort("event_id", "standing", "claim", descending=[False, True, False], nulls_last=True)
+        .filter(pl.col("event_id").ne_missing(pl.col("event_id").shift()))
+        .drop("claim", "standing")
+    )
+    insert(db, "stored.explained", best.collect(engine="in-memory"))
+    db.execute(_EXPLAINED_AS_HARMLESS)

@@ -11,15 +11,41 @@ CREATE TABLE not_checked (
     needs VARCHAR NOT NULL  -- The state file that it lacked.
 );
 
--- A line that is no failure but dates one: a start, a stop, a reload, a turn that ended well.
-CREATE TABLE marks (
-    mark VARCHAR NOT NULL,  -- The mark's id in its pack, such as service-started.
-    event_id BIGINT NOT NULL,  -- The event.
-    ts TIMESTAMPTZ,  -- Its time.
-    host VARCHAR,  -- Its host.
-    unit VARCHAR,  -- Its unit.
-    fields MAP(VARCHAR, VARCHAR)  -- What the mark captured, such as version.
+-- The terms of the marks and benign entries whose hits need no judging, and are read where they lie.
+CREATE TABLE stored.plain_terms (
+    term VARCHAR NOT NULL,
+    owner VARCHAR NOT NULL,
+    is_mark BOOLEAN NOT NULL
 );
+
+CREATE VIEW stored.plain_marks AS
+SELECT t.owner AS mark, h.event_id, h.captures['unit'] AS unit, h.captures AS fields
+FROM stored.hits h JOIN stored.plain_terms t USING (term)
+WHERE t.is_mark;
+
+-- The other marks, with the columns of `marks`.
+CREATE TABLE stored.marks (
+    mark VARCHAR NOT NULL,
+    event_id BIGINT NOT NULL,
+    ts TIMESTAMPTZ,
+    host VARCHAR,
+    unit VARCHAR,
+    fields MAP(VARCHAR, VARCHAR)
+);
+
+-- A line that is no failure but dates one: a start, a stop, a reload, a turn that ended well.
+CREATE VIEW marks AS
+SELECT
+    mark,  -- The mark's id in its pack, such as service-started.
+    event_id,  -- The event.
+    ts,  -- Its time.
+    host,  -- Its host.
+    unit,  -- Its unit.
+    fields  -- What the mark captured, such as version.
+FROM stored.marks
+UNION ALL
+SELECT m.mark, m.event_id, l.ts, l.host, coalesce(m.unit, l.unit, l.inferred_unit), m.fields
+FROM stored.plain_marks m JOIN stored.lines l ON l.id = m.event_id;
 
 -- A rule matching an event.
 CREATE TABLE occurrences (

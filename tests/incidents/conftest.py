@@ -39,7 +39,7 @@ class Bench:
 
     def clear(self) -> None:
         self._rows: dict[str, list[dict[str, Any]]] = {
-            table: [] for table in ("stored.lines", "stored.findings", "occurrences", "marks")
+            table: [] for table in ("stored.lines", "stored.findings", "occurrences", "stored.marks")
         }
 
     def rule(self, name: str, **traits: Any) -> None:
@@ -63,7 +63,7 @@ class Bench:
     def mark(self, name: str, second: float | None, fields: dict[str, str] | None = None, **columns: Any) -> Any:
         line = self.line(second, **columns)
         where = {key: line[key] for key in ("ts", "host", "unit")}
-        self._rows["marks"].append(where | {"mark": name, "event_id": line["id"], "fields": fields or {}})
+        self._rows["stored.marks"].append(where | {"mark": name, "event_id": line["id"], "fields": fields or {}})
         return line
 
     def finding(self, rule: str, *at: Any, fields: Any = None, inferred: Any = (), **columns: Any) -> int:

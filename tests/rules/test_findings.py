@@ -3,6 +3,7 @@
 import pytest
 
 from journal_scan.errors import RuleError
+from journal_scan.rules.deriving import planning
 
 RESTARTS = "marks: {id: started, restart: true, match: {contains: starting}}\n"
 
@@ -230,7 +231,9 @@ def test_a_rule_builds_on_the_lines_of_another_rule_and_of_a_mark(engine):
     assert found.rows("SELECT mark, event_id, fields FROM marks") == [("version", 2, {"version": "2"})]
 
 
-def test_marks_and_benign_lines_that_no_rule_asks_about_still_explain_their_events(engine):
+@pytest.mark.parametrize("many", [1, 1000])
+def test_marks_and_benign_lines_that_no_rule_asks_about_still_explain_their_events(engine, monkeypatch, many):
+    monkeypatch.setattr(planning, "MANY_HITS", many)
     rules = r"""
     marks: {id: sent, match: [{pattern: 'sent for (?P<unit>\S+)'}, {contains: sent}]}
     benign: {id: retry, match: {contains: retry}}

@@ -72,7 +72,9 @@ def test_no_batch_boundary_changes_a_joined_id(path) -> None:
 def test_joining_in_windows_changes_no_id(monkeypatch: pytest.MonkeyPatch, clock: bool) -> None:
     entries = read(CAPTURES["batch-fallback-5.7"] / "journal.json").with_columns(ts=pl.when(clock).then("ts"))
     whole = log(entries).events()
-    monkeypatch.setattr(joining, "WINDOW_LINES", 15)
+    monkeypatch.setattr(joining, "WINDOW_CLUES", 5)
+    monkeypatch.setattr(joining, "WINDOW_REACHES", 0)
+    monkeypatch.setattr(joining, "REACH_MICROS", 60_000_000)
     monkeypatch.setattr(joining, "REACH_LINES", 25)
 
     assert log(entries).events() == whole

@@ -83,6 +83,18 @@ def test_a_run_is_the_web_uis_for_sure_only_over_a_connection_that_it_opened() -
     ]
 
 
+def test_a_connection_that_opens_later_is_not_that_of_an_earlier_call() -> None:
+    opened = "[ws] webchat connected conn={}-0000-0000-0000-000000000001 client=webchat-ui"
+    failed = "[ws] ⇄ res ✗ a.b 1ms errorCode=X conn={}…0001"
+    rows = [
+        *at(0, failed.format("aaaaaaaa")),
+        *at(60, opened.format("aaaaaaaa"), opened.format("bbbbbbbb")),
+        *at(120, failed.format("bbbbbbbb")),
+    ]
+
+    assert log(journal(*rows)).column("channel", "level <> 'info'") == [None, "webchat"]
+
+
 def test_a_transcript_id_leads_from_a_run_to_its_session() -> None:
     rows = [
         *at(0, f"[diagnostic] message processed: channel=slack sessionId=s1 sessionKey={SLACK} outcome=completed"),
