@@ -125,7 +125,7 @@ class Story:
     steps: list[Step]
     nearby: list[Step]
     meanwhile: list[Line]
-    """For each channel that was not hit, the line that began its activity nearest to the failure."""
+    """Lines with no link to it: a failed unit's last error, and what began each other channel's nearest activity."""
     user_saw: str | None
     working: list[WorkingChannel]
     inferred: list[str]

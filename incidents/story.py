@@ -1,10 +1,11 @@
 """One incident in full: its steps, its lines, and what went on around it."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from ..store.frames import Connection, fetch_rows
+from ..store.frames import Connection, fetch_rows, fetch_value
 from .model import Incident, Line, Step, Story, WorkingChannel
 
 MEANWHILE_WINDOW = timedelta(seconds=30)
@@ -39,6 +40,18 @@ _LINE = """
     e.line
 """
 
+# systemd knows only how a unit ended. A text form has no unit on the program's own lines, only its name.
+_LAST_COMPLAINT = """
+    SELECT max(l.id) FROM stored.lines l, (FROM stored.lines WHERE id = $first AND program = 'systemd') ending
+    WHERE l.id BETWEEN $first - 10000 AND $first - 1 AND l.level IN ('error', 'critical') AND l.part_of IS NULL
+        AND l.source_id = ending.source_id AND l.host IS NOT DISTINCT FROM ending.host
+        AND l.program IS DISTINCT FROM 'systemd' AND coalesce(l.ts >= ending.ts - INTERVAL 1 MINUTE, true)
+        AND coalesce(coalesce(l.unit, l.inferred_unit) = $unit, starts_with($unit, l.identifier))
+        AND l.id NOT IN (SELECT event_id FROM stored.explained WHERE event_id BETWEEN $first - 10000 AND $first)
+"""
+# A name that a shell reads as one plain word, and a command not as an option.
+_PLAIN_UNIT = re.compile(r"\w[\w@.:-]*", re.ASCII)
+
 
 def tell_story(db: Connection, incident: Incident, *, evidence: int = 3, nearby: int = 5) -> Story:
     """With up to `evidence` lines for each step, and up to `nearby` findings that have no link to it."""
@@ -56,7 +69,7 @@ def tell_story(db: Connection, incident: Incident, *, evidence: int = 3, nearby:
         incident=incident,
         steps=steps,
         nearby=[_step(row | _UNLINKED, lines) for row in rows if row["incident"] != incident.id],
-        meanwhile=meanwhile,
+        meanwhile=_last_complaint(db, steps[0]) + meanwhile,
         user_saw=next((step.symptom for step in reversed(steps) if step.symptom), None),
         working=working,
         inferred=inferred,
@@ -75,13 +88,28 @@ def incident_events(db: Connection, incident: Incident, limit: int = 200) -> lis
     return _lines(db, db.execute(query, {"id": incident.id, "head": limit - limit // 2, "tail": limit // 2}).fetchall())
 
 
+def for_unit(advice: str, unit: str | None) -> str:
+    """A rule's advice, with the unit's name where it says UNIT."""
+    return re.sub(r"\bUNIT\b", unit, advice) if unit and _PLAIN_UNIT.fullmatch(unit) else advice
+
+
 _UNLINKED = {"explained_by": None, "basis": None, "inferred": False}
 
 
 def _step(row: dict[str, Any], lines: list[Line]) -> Step:
     values = {name: value for name, value in row.items() if not name.endswith("_shown")}
     values |= {"fields": row["fields"] or {}, "evidence": [line for line in lines if line.finding == row["finding"]]}
+    values["resolution"] = for_unit(row["resolution"] or "", row["unit"])
+    values["probes"] = [for_unit(probe, row["unit"]) for probe in row["probes"] or ()]
     return Step(**values)
+
+
+def _last_complaint(db: Connection, first: Step) -> list[Line]:
+    """Where systemd is the first to tell of a failure, the last error of that unit which no rule explains."""
+    if first.unit is None or first.first_event is None or first.channel or first.run_id:
+        return []
+    event_id = fetch_value(db, _LAST_COMPLAINT, {"first": first.first_event, "unit": first.unit})
+    return [] if event_id is None else _lines(db, [(event_id, None)])
 
 
 def _evidence(db: Connection, findings: list[int], limit: int) -> list[Line]:

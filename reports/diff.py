@@ -26,7 +26,7 @@ from .words import counted, listed
 
 _HEADINGS = {NEW: "New", MORE: "More frequent", VANISHED: "Vanished", LESS: "Less frequent", TOO_FEW: "Too few to tell"}
 _LABEL = 11
-_FINDINGS_SHOWN, _PATTERNS_SHOWN = 20, 5
+_FINDINGS_SHOWN, _UNDECIDED_SHOWN, _PATTERNS_SHOWN = 20, 8, 5
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,9 @@ def diff_text(diff: Diff, zone: tzinfo, paint: Painter) -> str:
         patterns = [shift for shift in comparison.patterns if shift.change == change and _worth_telling(shift)]
         if findings or patterns:
             lines += ["", paint(heading, "bold")]
-            lines += _rows(findings, _FINDINGS_SHOWN, "failure", comparison.per, paint)
+            lines += _rows(
+                findings, _UNDECIDED_SHOWN if change == TOO_FEW else _FINDINGS_SHOWN, "failure", comparison.per, paint
+            )
             lines += [paint("  Lines that no rule explains:", "dim")] if patterns else []
             lines += _rows(patterns, _PATTERNS_SHOWN, "pattern", comparison.per, paint)
     if steady := [shift.title for shift in comparison.findings if shift.change == UNCHANGED]:

@@ -214,9 +214,12 @@ def chain(story: Story) -> list[Beat]:
 
 
 def nearby(story: Story, most: int | None = None) -> list[Beat]:
-    """What happened at about the same time: at most this many other failures, and as many lines of other channels."""
+    """What happened at about the same time: at most this many other failures, and as many other lines."""
     failures = [Beat("Nearby", step.first, _step_title(step), step.rule, _NO_LINK) for step in story.nearby[:most]]
-    lines = [Beat("Nearby", line.ts, f"{line.channel}: {line.text}", "", _NO_LINK) for line in story.meanwhile[:most]]
+    lines = [
+        Beat("Nearby", line.ts, ": ".join(filter(None, [line.channel, line.text])), "", _NO_LINK)
+        for line in story.meanwhile[:most]
+    ]
     return sorted(failures + lines, key=lambda beat: beat.ts.timestamp() if beat.ts else 0)
 
 

@@ -9,7 +9,7 @@ from ..incidents.history import recurrence
 from ..incidents.listing import count_incidents, fold_incidents, get_incident
 from ..incidents.model import Change, Fold, Incident, Line, Patterns, Recurrence, Story, Totals
 from ..incidents.patterns import notable_patterns
-from ..incidents.story import incident_events, tell_story
+from ..incidents.story import for_unit, incident_events, tell_story
 from ..store.frames import Connection, fetch_rows, fetch_value
 from ..store.scope import Reading
 from .coverage import Coverage, read_coverage
@@ -18,13 +18,13 @@ from .words import command
 _OUTLINES = """
 WITH member AS (
     SELECT m.incident_id, f.rule, min(m.position) AS position,
-        arg_min({variant: f.variant, confidence: f.confidence, title: f.title}, m.position) AS f
+        arg_min({variant: f.variant, confidence: f.confidence, title: f.title, unit: f.unit}, m.position) AS f
     FROM stored.incident_findings m
     JOIN stored.findings f ON f.id = m.finding_id
     WHERE list_contains($ids, m.incident_id)
     GROUP BY ALL
 )
-SELECT incident_id, member.rule, f.confidence, f.title, coalesce(a.resolution, '')
+SELECT incident_id, member.rule, f.confidence, f.title, f.unit, coalesce(a.resolution, '')
 FROM member
 LEFT JOIN stored.advice a ON a.rule = member.rule AND a.variant IS NOT DISTINCT FROM f.variant
 ORDER BY position
@@ -149,10 +149,11 @@ def read_detail(db: Connection, reading: Reading, incident_id: int) -> Detail:
 def _outlines(db: Connection, ids: list[int]) -> dict[int, dict[str, Any]]:
     """For each incident, what a Cause holds of its first finding and of its effects."""
     outlines: dict[int, dict[str, Any]] = {}
-    for incident_id, rule, confidence, title, resolution in db.execute(_OUTLINES, {"ids": ids}).fetchall():
+    for incident_id, rule, confidence, title, unit, advice in db.execute(_OUTLINES, {"ids": ids}).fetchall():
         if incident_id in outlines:
             outlines[incident_id]["effects"].append(title)
         else:
+            resolution = for_unit(advice, unit)
             outlines[incident_id] = {"rule": rule, "confidence": confidence, "resolution": resolution, "effects": []}
     return outlines
 

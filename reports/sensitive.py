@@ -208,6 +208,7 @@ SHAPES = (
     Shape(
         CHAT, "channel=|user=|team=", r"\b(?:channel|user|team)=(?P<value>[CDGTUW](?=[A-Z]*\d)[A-Z\d]{8,11})\b", True
     ),
+    Shape(ACCOUNT, 'target "|recipient "|contact "', r'(?:target|recipient|contact) "(?P<value>[^"]+)"', True),
     Shape(ACCOUNT, "org-", rf"{_START}(?P<value>org-(?=[a-z]*[A-Z\d])[A-Za-z\d]{{10,}})"),
     Shape(ACCOUNT, "name", rf"(?i)(?:user|push|sender|display|first|last|full)_?name{_IS}{_ANY_VALUE}", True),
     Shape(

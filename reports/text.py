@@ -111,7 +111,7 @@ def _account(layout: Layout, cause: Cause, account: Account) -> list[str]:
     if len(shown) < len(effects):
         lines += layout.row("", f"and {len(effects) - len(shown):,} more", 1, "dim")
     lines += layout.row("Seen as", user_saw(story), 2)
-    lines += [line for beat in nearby(story, 1) for line in layout.beat(beat, 1)]
+    lines += [line for beat in nearby(story, 1) for line in layout.beat(beat, 1 if beat.rule else 2)]
     return lines + layout.row("Before", say.before(account), 3) + layout.sentences("Do", cause.resolution, 3)
 
 

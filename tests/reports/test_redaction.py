@@ -83,6 +83,7 @@ def test_a_vendor_token_goes_whole(redactor: Redactor, prefix: str) -> None:
         ("Accepted publickey for ann from ::1", "Accepted publickey for <account-1> from ::1"),
         ('senderName="Ann Lee" said', 'senderName="<account-1>" said'),
         ("limit in organization org-AbCdEf123456", "limit in organization <account-1>"),
+        ('Unknown target "Ann Lee" for chat', 'Unknown target "<account-1>" for chat'),
         ("posted channel=C024BE91L", "posted channel=<chat-1>"),
         ("from ou_7d8a6e6df7621556ce0d21922b676706", "from <chat-1>"),
         ("Cookie: sid=abc; theme=dark", "Cookie: <secret-1>"),

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from typer.testing import Result
 
+from journal_scan.incidents.story import for_unit
 from journal_scan.pipeline.request import Request
 from journal_scan.pipeline.session import open_session
 from journal_scan.reports.report import build_report
@@ -168,6 +169,25 @@ def test_fail_on_does_not_pass_what_it_could_not_see(journal_scan: Run, write_jo
 
     assert result.exit_code == 2
     assert "could not be read" in result.stderr
+
+
+def test_a_failed_unit_is_told_with_its_own_last_error_and_its_name(journal_scan: Run, tmp_path: Path) -> None:
+    lines = [
+        "backup[9]: error: no route to vault",
+        "shop[8]: error: no such basket",
+        "systemd[1]: backup.service: Main process exited, code=exited, status=1/FAILURE",
+    ]
+    (log := tmp_path / "host.txt").write_text("".join(f"2026-05-10T07:00:00+00:00 web1 {line}\n" for line in lines))
+
+    told = prose(journal_scan("scan", log))
+
+    assert "Nearby 07:00:00 error: no route to vault no link found" in told
+    assert "journalctl -u backup.service" in told
+
+
+@pytest.mark.parametrize("unit", ["$(reboot).service", "-f.service", "a b.service", None])
+def test_a_unit_name_that_a_shell_would_obey_stays_out_of_advice(unit: str | None) -> None:
+    assert for_unit("systemctl status UNIT", unit) == "systemctl status UNIT"
 
 
 def test_hosts_that_share_a_failure_are_named(journal_scan: Run, write_journal: Write, rules: Path) -> None:

@@ -34,6 +34,10 @@ def test_the_shipped_packs_pass_every_check_that_a_user_gets():
     assert "disk-full" in read_rules([SHIPPED_PACKS]).rules
 
 
+def test_a_word_that_is_no_rule_names_the_rules_that_hold_it():
+    assert re.search("in their id: .*oom-kill", run("rules", "show", "oom").stderr)
+
+
 def test_the_catalogue_is_current():
     generated = run("rules", "list", "--format", "markdown").stdout
 

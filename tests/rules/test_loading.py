@@ -43,7 +43,7 @@ def test_a_file_is_a_rule_a_list_or_a_pack(load, text):
         (RULE + "examples:\n  fires:\n    - error: a line", 5, "put it in quotes"),
         ("match: {contains: a}", 1, '"id" is missing'),
         ("id: mine", 1, '"match" is missing'),
-        ("id: mine\nmatch: some text", 2, "must be a mapping"),
+        ("id: mine\nmatch: some text", 2, "must be a mapping, written as {contains: TEXT}"),
         ("id: mine\nmatch: {}", 2, "would take every line"),
         ("id: mine\nmatch: {contains: ''}", 2, "every line would match"),
         ("id: mine\nmatch:\n  contains: a\n  pattern: 'a(?!b)'", 4, 'Use "except"'),
