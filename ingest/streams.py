@@ -3,7 +3,7 @@
 import codecs
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
@@ -16,6 +16,7 @@ from ..errors import SourceError
 HEAD_BYTES = 256 << 10
 """How much of a source its form is recognised from."""
 _SKIP_BYTES = 8 << 20
+_UNPACKED_BYTES = 4096
 
 
 class Bytes(Protocol):
@@ -41,11 +42,12 @@ class Stream:
         self._name = name
         self._file = file
         self._unread = b""
+        self._read: Callable[[int], bytes]
         with self._errors():
             plain = cast(BufferedReader, xopen(file, "rb", threads=0))
             self._seekable = plain is file and file.seekable()
-            # A decompressor's read() drops what it has already unpacked when it meets a cut. read1() does not.
-            self._read = file.read if plain is file else plain.read1
+            # A decompressor that meets a cut drops what it has unpacked in that call, so it is asked for little.
+            self._read = file.read if plain is file else lambda _: plain.read1(_UNPACKED_BYTES)
             # A log that was emptied under its writer, as copytruncate does, starts with a hole of its old size.
             while (start := plain.peek(4)).startswith(b"\0" if self.has_hole else b"\0\0"):
                 plain.read(len(start) - len(start.lstrip(b"\0")))

@@ -34,6 +34,7 @@ class Loaded:
     """The record that each source, by name, was read into."""
     added: int = 0
     changed: bool = False
+    eventful: bool = False
 
 
 def load(
@@ -64,6 +65,7 @@ def load(
                 progress(source.name, done / total_bytes if total_bytes else None, entries_read)
         bytes_done += source.size or 0
         loaded.added += writer.added
+        loaded.eventful |= writer.eventful
         if record.position:
             loaded.records[source.name] = record.id
         else:

@@ -159,7 +159,8 @@ def _problems(owner: Declared, example: Example, found: dict[str, list[dict[str,
             yield "fires on an example that should stay quiet."
         return
     if not findings:
-        yield "does not fire on this example." + (f" These do: {', '.join(sorted(found))}." if found else "")
+        others = f" These do: {', '.join(sorted(found))}." if found else ""
+        yield f"does not fire on this example.{others}{_as_seen(example)}"
         return
     expected = {name: value for name, value in example.expect.items() if name != "fields"}
     expected |= {f"fields.{name}": value for name, value in example.expect.get("fields", {}).items()}
@@ -171,6 +172,17 @@ def _problems(owner: Declared, example: Example, found: dict[str, list[dict[str,
         )
         if text != wanted:
             yield f"gives {name}: {text!r}, and the example expects {wanted!r}."
+
+
+def _as_seen(example: Example) -> str:
+    """The usual mistakes are a literal from the line's prefix, and a unit that a text line does not carry."""
+    lines, _ = _lines([example])
+    events = lines.filter(pl.col("part_of").is_null()).with_columns(unit=pl.coalesce("unit", "inferred_unit"))
+    if events.height != 1:
+        return ""
+    event = events.row(0, named=True)
+    columns = ", ".join(f"{name} {event[name]}" if event[name] else f"no {name}" for name in ("identifier", "unit"))
+    return f" Rules see the text {event['event_text']!r}, with {columns}."
 
 
 def _unreached(ruleset: RuleSet, owners: Sequence[Declared], reached: set[str]) -> Iterator[Failure]:

@@ -26,6 +26,8 @@ from .tagging import retag_store
 
 _CLOCK_MARGIN = timedelta(seconds=2)
 """File times are coarser than the clock, so a read is dated a little early."""
+_ROUTINE_DELAY = timedelta(seconds=10)
+"""How long a watch puts off working out the findings again, for lines that only a rule in SQL could care about."""
 
 
 class Session:
@@ -37,6 +39,7 @@ class Session:
         self.pruned = 0
         self._feed = feed
         self._deadline: datetime | None = None
+        self._owed_at: datetime | None = None
         self._named: dict[str, int] = {}
         self._warnings: dict[str, None] = {}
         self._blind = False
@@ -58,6 +61,7 @@ class Session:
         """
         first, started = self._next_id is None, datetime.now(UTC) - _CLOCK_MARGIN
         overdue = bool(now and (first or (self._deadline and now >= self._deadline)))
+        overdue |= bool(self._owed_at and started >= self._owed_at)
         with ExitStack() as scratch:
             found = self._feed.find(scratch, self._read_at) if self._feed else Found()
             self._warnings |= dict.fromkeys(found.warnings)
@@ -75,7 +79,7 @@ class Session:
             self._feed.acknowledge()
         with self.store.reading() as db:
             next_id = Ledger.load(db).next_id
-            if changed := changed or next_id != self._next_id:
+            if changed := changed or (next_id != self._next_id and not self._owed_at):
                 self._describe(db)
         self._next_id = next_id
         return changed
@@ -103,6 +107,10 @@ class Session:
             cutoff = pruning_cutoff(db, plan)
             if not (must_analyse or cutoff or loaded.changed or Ledger.load(db).unanalysed_from is not None):
                 return False
+        routine = loaded.changed and not (loaded.eventful or must_analyse or new_rules or self._deadline)
+        if routine and plan.purpose is Purpose.WATCH and self._next_id is not None:
+            self._owed_at = self._owed_at or started + _ROUTINE_DELAY
+            return False
         with store.writing() as db:
             if cutoff:
                 self.pruned += prune(db, cutoff)
@@ -113,7 +121,7 @@ class Session:
             self._deadline = analyse(db, self.rules, now)
             if self._feed and plan.store:
                 write_meta(db, self._read_at_key, started.isoformat())
-        self._read_at = started
+        self._read_at, self._owed_at = started, None
         return True
 
     def _describe(self, db: Connection) -> None:

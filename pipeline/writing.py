@@ -41,6 +41,8 @@ class SourceWriter:
         self._record, self._ledger, self._rules = record, ledger, rules
         self._others = [other for other in others if other.id != record.id]
         self.added = 0
+        self.eventful = False
+        """Some line met a pattern, or came from a program whose lines lend ids to others."""
 
     def write(self, db: Connection, step: Step) -> None:
         record, batch = self._record, step.batch
@@ -100,6 +102,7 @@ class SourceWriter:
             hits = other_core.submit(tag_batch, self._rules, events.lines, field_sets)
             self._insert_lines(db, events.lines, field_sets)
             insert(db, "stored.hits", hits.result())
+        self.eventful |= bool(hits.result().height or events.amended.height or events.lines["program"].count())
         ledger.touch(ids[0])
 
         if undo:
