@@ -1,12 +1,11 @@
 """Write one synthetic journal in three forms, with a known number of failures planted in it.
 
-    python make_journal.py FOLDER ENTRIES [FAILURE_EVERY]
-
 FOLDER gets `journal.json`, `journal.txt` (short-iso-precise), `journal/` (binary files, by systemd-journal-remote,
 from Debian's package of that name) and `planted.json`, the failures per rule. The rest is healthy: a gateway under
 a user unit on a host that also runs a web server, sshd and an application with a request id on every entry.
 """
 
+import argparse
 import json
 import random
 import subprocess
@@ -15,11 +14,19 @@ import time
 import uuid
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
-FAILURE_EVERY = int(sys.argv[3]) if len(sys.argv) > 3 else 5_000
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("folder", type=Path)
+parser.add_argument("entries", type=int)
+parser.add_argument("--failure-every", type=int, default=5_000)
+parser.add_argument("--text-only", action="store_true", help="several times quicker to write")
+arguments = parser.parse_args()
+
+FAILURE_EVERY = arguments.failure_every
 RESTART_EVERY = 100_000
-folder, total = Path(sys.argv[1]), int(sys.argv[2])
+folder, total = arguments.folder, arguments.entries
 rng = random.Random(1)
 planted = Counter[str]()
 
@@ -105,25 +112,29 @@ def lines() -> Iterator[tuple[dict[str, str], str]]:
 
 MACHINE, BOOT, SEQNUM_ID = hex_id(), hex_id(), hex_id()
 START = 1_778_400_000_000_000
-(folder / "journal").mkdir(parents=True)
-remote = ["/lib/systemd/systemd-journal-remote", "-o", str(folder / "journal/gw1.journal"), "-"]
-with (
-    subprocess.Popen(remote, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, encoding="utf-8") as binary,
-    (folder / "journal.json").open("w", encoding="utf-8") as as_json,
-    (folder / "journal.txt").open("w", encoding="utf-8") as as_text,
-):
+folder.mkdir(parents=True)
+with ExitStack() as stack:
+    as_text = stack.enter_context((folder / "journal.txt").open("w", encoding="utf-8"))
+    if not arguments.text_only:
+        (folder / "journal").mkdir()
+        remote = ["/lib/systemd/systemd-journal-remote", "-o", str(folder / "journal/gw1.journal"), "-"]
+        binary = subprocess.Popen(remote, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, encoding="utf-8")
+        stack.enter_context(binary)
+        as_json = stack.enter_context((folder / "journal.json").open("w", encoding="utf-8"))
     now = START
     for seq, (fields, message) in enumerate(lines(), 1):
         now += rng.randrange(1, 400_000)
         stamp = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now // 10**6)) + f".{now % 10**6:06}"
         if fields["_COMM"] == "node":
             message = f"{stamp[:-3]}+00:00 {message}"
+        as_text.write(f"{stamp}+0000 gw1 {fields['_COMM']}[{fields['_PID']}]: {message}\n")
+        if arguments.text_only:
+            continue
         clocks = {"__REALTIME_TIMESTAMP": str(now), "__MONOTONIC_TIMESTAMP": str(now - START), "_BOOT_ID": BOOT}
         entry = clocks | fields | {"MESSAGE": message}
         cursor = f"s={SEQNUM_ID};i={seq:x};b={BOOT};m={now - START:x};t={now:x};x={hex_id(16)}"
         binary.stdin.write("".join(f"{key}={value}\n" for key, value in entry.items()) + "\n")
         as_json.write(json.dumps({"__CURSOR": cursor} | entry, ensure_ascii=False, separators=(",", ":")) + "\n")
-        as_text.write(f"{stamp}+0000 gw1 {fields['_COMM']}[{fields['_PID']}]: {message}\n")
-if binary.returncode:
+if not arguments.text_only and binary.returncode:
     sys.exit(f"systemd-journal-remote exited with status {binary.returncode}")
 (folder / "planted.json").write_text(json.dumps(planted, sort_keys=True) + "\n")

@@ -13,6 +13,8 @@ from statistics import median
 
 Command = Sequence[object]
 OURS = str(Path(sys.executable).with_name("journal-scan"))
+_HOME = tempfile.TemporaryDirectory()
+"""Starts empty, so that the user's configuration plays no part. What a program caches there, it keeps."""
 
 
 @dataclass(frozen=True)
@@ -23,15 +25,15 @@ class Run:
 
 
 def run(command: Command, *, keep_output: bool = True) -> Run:
-    """Wall time and peak resident memory. HOME is empty, so that no cache or configuration helps or hinders."""
-    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryFile() as output:
+    """Wall time and peak resident memory."""
+    with tempfile.TemporaryFile() as output:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
         started = time.perf_counter()
         process = subprocess.Popen(
             [str(word) for word in command],
             stdin=subprocess.DEVNULL,
             stdout=output if keep_output else subprocess.DEVNULL,
-            env=environment | {"HOME": home},
+            env=environment | {"HOME": _HOME.name},
         )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started

@@ -1,6 +1,7 @@
 """Run journal-scan and its peers in turn, check the planted counts, and print ratios and peak memory."""
 
 import argparse
+import compileall
 import json
 import os
 import platform
@@ -14,6 +15,8 @@ from itertools import islice
 from pathlib import Path
 
 from measure import OURS, Run, in_turn, peer, run
+
+import journal_scan
 
 HERE = Path(__file__).parent
 MILLION = 1_000_000
@@ -29,7 +32,7 @@ class Bench:
         self.folder, self.rounds = folder, rounds
         self.misses = 0
 
-    def journal(self, name: str, entries: int, *options: int) -> Path:
+    def journal(self, name: str, entries: int, *options: object) -> Path:
         folder = self.folder / name
         if not (folder / "planted.json").exists():
             print(f"Writing {entries:,} entries to {folder}", file=sys.stderr)
@@ -74,7 +77,7 @@ class Bench:
                 self.row(f"1M, {form}", ours, rival, other, most, 1000 if most else 0)
 
     def storm(self) -> None:
-        calm, storm = self.journal("1m", MILLION), self.journal("storm", MILLION, STORM_EVERY)
+        calm, storm = self.journal("1m", MILLION), self.journal("storm", MILLION, "--failure-every", STORM_EVERY)
         check_counts(storm, "journal")
         ours, usual = in_turn(self.rounds, *(partial(run, [OURS, data / "journal"]) for data in (storm, calm)))
         if ours.output.count("\n") > SCREEN_LINES:
@@ -124,16 +127,14 @@ class Bench:
             self.row(f"`{option}`", ours, f"`import {modules}`", floor, most)
 
     def large(self) -> None:
-        small, large = self.journal("1m", MILLION), self.journal("10m", 10 * MILLION)
-        for form, name in FORMS.items():
-            ours = check_counts(large, name)
-            (usual,) = in_turn(self.rounds, partial(check_counts, small, name))
-            self.row(f"10M, {form}", ours, f"1M, {form}", usual, 11.0, 1500)
+        small, large = self.journal("1m", MILLION), self.journal("10m", 10 * MILLION, "--text-only")
+        (usual,) = in_turn(self.rounds, partial(check_counts, small, "journal.txt"))
+        self.row("10M, text", check_counts(large, "journal.txt"), "1M, text", usual, 11.0, 1500)
 
     def timeline(self) -> None:
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             store = Path(scratch, "store.duckdb")
-            run([OURS, "ingest", self.journal("10m", 10 * MILLION) / "journal", "--db", store])
+            run([OURS, "ingest", self.journal("10m", 10 * MILLION, "--text-only") / "journal.txt", "--db", store])
             print(f"\nTimeline on 10M entries: {run([sys.executable, HERE / 'timeline.py', store]).output}")
 
 
@@ -151,11 +152,14 @@ def main() -> None:
     parts = ("peers", "storm", "rules", "rescan", "startup", "large", "timeline")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
-    parser.add_argument("--data", type=Path, default=HERE / "data", help="where the journals go: 20 GB for all parts")
+    parser.add_argument("--data", type=Path, default=HERE / "data", help="where the journals go: 6 GB for all parts")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")
+    # As an installed wheel is, whatever PYTHONDONTWRITEBYTECODE says.
+    for package in Path(journal_scan.__file__).parent.iterdir():
+        compileall.compile_dir(package, quiet=1)
     bench = Bench(arguments.data, arguments.rounds)
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
     print("| Run | Time | Peak | Against | Its time | Ratio | At most |\n|---|--:|--:|---|--:|--:|---|")

@@ -91,7 +91,8 @@ def test_each_failing_example_and_unreached_match_is_named_at_its_line(site):
     assert result.exit_code == 1
     assert result.stdout.replace(f"{file}:", "").splitlines() == [
         '4: no example reaches this match of "mine".',
-        '8: "mine" does not fire on this example. These do: disk-full, untried.',
+        '8: "mine" does not fire on this example. These do: disk-full, untried. '
+        "Rules see the text 'No space left on device', with no identifier, no unit.",
         "9: \"mine\" gives fields.part: 'b', and the example expects 'c'.",
         '10: "mine" fires on an example that should stay quiet.',
         '11: "untried" has no example that fires. Add examples: {fires: [a line]}',
