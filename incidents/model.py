@@ -13,7 +13,6 @@ class Incident:
     id: int
     key: str
     root: int | None
-    lead: int
     title: str
     severity: str
     signature: str
@@ -110,16 +109,6 @@ class Step:
 
 
 @dataclass(frozen=True)
-class WorkingChannel:
-    """A channel that delivered while an incident lasted, and the first line that shows it."""
-
-    channel: str
-    successes: int
-    event_id: int
-    ts: datetime
-
-
-@dataclass(frozen=True)
 class Story:
     incident: Incident
     steps: list[Step]
@@ -127,7 +116,8 @@ class Story:
     meanwhile: list[Line]
     """Lines with no link to it: a failed unit's last error, and what began each other channel's nearest activity."""
     user_saw: str | None
-    working: list[WorkingChannel]
+    working: list[str]
+    """The channels that delivered while it lasted."""
     inferred: list[str]
     """Which of "session" and "channel" no finding shows by an id."""
 

@@ -57,6 +57,9 @@ def notable_patterns(db: Connection, scope: Scope, limit: int = 5) -> Patterns:
     covered = coverage(db)
     inside, parameters = scope.lines("l")
     if len(covered.ids) <= _HISTORY:
+        # Building the masks costs more than all else that so small a log needs.
+        if not fetch_rows(db, f"SELECT 1 FROM stored.lines l WHERE {_IS_GRAVE} LIMIT 1"):
+            return Patterns([], 0, 0)
         wanted = _IS_GRAVE
     elif len(covered.ids) <= READ_WHOLE:
         wanted = "true"

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from ..store.frames import Connection, fetch_rows, fetch_value
-from .model import Incident, Line, Step, Story, WorkingChannel
+from .model import Incident, Line, Step, Story
 
 MEANWHILE_WINDOW = timedelta(seconds=30)
 _PAUSE = timedelta(seconds=5)
@@ -134,7 +134,7 @@ def _lines(db: Connection, wanted: Sequence[tuple[Any, ...]]) -> list[Line]:
     return [Line(**row, finding=finding) for row in rows for finding in findings_of[row["event_id"]]]
 
 
-def _other_channels(db: Connection, incident: Incident, steps: list[Step]) -> tuple[list[Line], list[WorkingChannel]]:
+def _other_channels(db: Connection, incident: Incident, steps: list[Step]) -> tuple[list[Line], list[str]]:
     """What the channels that were not hit logged at the time, and which of them are shown to have delivered."""
     if incident.start is None or incident.end is None:
         return [], []
@@ -152,8 +152,7 @@ def _other_channels(db: Connection, incident: Incident, steps: list[Step]) -> tu
             WHERE ts BETWEEN $since AND $until AND host IS NOT DISTINCT FROM $host AND unit IS NOT DISTINCT FROM $unit
                 AND NOT list_contains($hit::VARCHAR[], channel)
         )
-        SELECT channel, count(*) FILTER (ok) AS successes, min(id) FILTER (ok) AS event_id, min(ts) FILTER (ok) AS ts,
-            count(finding_id) FILTER (ts >= $start) AS failures,
+        SELECT channel, count(*) FILTER (ok) AS successes, count(finding_id) FILTER (ts >= $start) AS failures,
             arg_min((ts, id), distance, 100) FILTER (finding_id IS NULL AND distance <= $near) AS nearest
         FROM around GROUP BY channel ORDER BY channel
     """
@@ -168,11 +167,7 @@ def _other_channels(db: Connection, incident: Incident, steps: list[Step]) -> tu
     }
     rows = fetch_rows(db, query, parameters)
     # A channel with a failure of its own at the time did not keep working, whatever else it delivered.
-    working = [
-        WorkingChannel(row["channel"], row["successes"], row["event_id"], row["ts"])
-        for row in rows
-        if row["successes"] and not row["failures"] and not incident.restarts
-    ]
+    working = [row["channel"] for row in rows if row["successes"] and not row["failures"] and not incident.restarts]
     openings = [(_opening(row["nearest"]), None) for row in rows if row["nearest"]]
     return _lines(db, openings), working
 

@@ -16,15 +16,16 @@ _ERROR_WORDS = re.compile(
     r"not (?:found|allowed|supported|available|permitted)|no (?:such|response|space)|does not exist|missing|required|"
     r"bad (?:request|gateway)|socket|connection|context (?:length|window|overflow)|out of memory|api.?key|tokens\b|"
     r"tool\.(?:call|result)|stream ended|incomplete|empty response|reduce the|contact support|"
-    r"not logged in|no \w+ found|disabled|suspended|segmentation|core dumped|hit your limit|resets |please run /)"
-    r"|(?-i:\bE(?:CONN|NO|ADDR|AI_|HOST|NET|PIPE|ACCES|PERM|TIMEDOUT)[A-Z]*\b)|^[45]\d\d \w"
+    r"not logged in|no \w+ found|disabled|suspended|segmentation|core dumped|hit your limit|resets |"
+    r"please run /|loading)"
+    r"|(?-i:\bE(?:CONN|NO|ADDR|AI_|HOST|NET|PIPE|ACCES|PERM|TIMEDOUT)[A-Z]*\b)"
     r"|^(?:however|but|sorry(?: about that)?|please)$"
 )
 _FIRST_PERSON = re.compile(r"\b(?:I|(?i:me|my|mine|we|i'm))\b")
 # A status, a code such as ECONNRESET or rate_limit, a field, a path, an id or a stack frame.
 _MACHINE_MADE = re.compile(
     r"[\W\d]*|E[A-Z]{3,11}|SIG[A-Z]+|HTTP \d+|[a-z\d]+(?:_[a-z\d]+)+|\S*[=:/]\S*|at \S+(?: \S+)?|"
-    r"[a-z\d]+(?:[.-][a-z\d]+)+"
+    r"[\da-f]{8}(?:-[\da-f]{4,12}){4}|(?:\d{3} )?[a-z_]+(?:\.\w+){2,}"
 )
 
 
@@ -34,7 +35,8 @@ def without_chat(relayed: str, mask: Callable[[str], str]) -> str:
     for index in range(0, len(parts), 2):
         clause = parts[index].strip()
         is_json_key = re.fullmatch(r'\w+\\*":.*', "".join(parts[index : index + 4]), re.DOTALL)
-        if not (is_json_key or _is_error(ALIAS.sub("", clause).strip())):
+        is_model = index > 0 and parts[index - 2].lower().endswith("model") and " " not in clause
+        if not (is_json_key or is_model or _is_error(ALIAS.sub("", clause).strip())):
             parts[index] = parts[index].replace(clause, mask(clause))
     return "".join(parts)
 

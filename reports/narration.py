@@ -97,7 +97,7 @@ class Narrator:
         if len(self.coverage.hosts) > 1 and incident.host:
             parts.append(f"on {incident.host}")
         who = ", ".join(filter(None, parts))
-        working = listed([channel.channel for channel in story.working], 4)
+        working = listed(story.working, 4)
         parts = [who or ("unknown" if working else ""), working and f"{working} kept working"]
         if fold and (fold.sessions > len(incident.sessions) or len(fold.channels) > len(incident.channels)):
             in_all = [listed(fold.channels, 4), counted(fold.sessions, "session") if fold.sessions else ""]

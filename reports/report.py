@@ -162,7 +162,7 @@ def _account(account: Account) -> dict[str, Any]:
     story, history = account.story, account.history
     return {
         "user_saw": story.user_saw,
-        "kept_working": [working.channel for working in story.working],
+        "kept_working": list(story.working),
         "meanwhile": [_line(line) for line in story.meanwhile],
         "inferred": list(story.inferred),
         "earlier": history.earlier,

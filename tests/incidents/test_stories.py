@@ -176,7 +176,7 @@ def test_a_channel_kept_working_only_if_it_delivered(write_log, analysed):
 
     [incident] = incidents_in(db)
 
-    assert [(w.channel, w.successes) for w in tell_story(db, incident).working] == [("telegram", 1)]
+    assert tell_story(db, incident).working == ["telegram"]
 
 
 def test_a_repeat_has_the_same_cause_and_not_just_the_same_last_line(write_log, analysed):

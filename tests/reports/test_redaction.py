@@ -149,6 +149,7 @@ def test_error_text_stays_readable(redactor: Redactor, line: str) -> None:
         'silent (no-prefix-chat=false): chat=1 bodyHead="Tell Greta about the lighthouse"',
         '[tools] write failed: EACCES raw_params={"content":"Tell Greta about the lighthouse"}',
         "claude exit[w] code=1 signal=null stderr_tail=Tell Greta about the lighthouse",
+        "next=none rawError=400 Tell Greta about the lighthouse",
         "next=none detail=Greta, my payment failed at the lighthouse",
         """rawError=400 {"message":"Invalid prompt: 'Tell Greta about the lighthouse'"}""",
     ],
