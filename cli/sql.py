@@ -1,8 +1,10 @@
 """Ad-hoc SQL and named queries."""
 
+import os
 import shutil
 import sys
 from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -51,6 +53,10 @@ def sql(
         text = decode_sql(sys.stdin.buffer.read()) if file == "-" else read_sql(Path(file))
     if text is None:
         raise QueryError('Give a query, as in: journal-scan sql "FROM findings" --demo')
+    if file is None and os.path.lexists(text):
+        raise QueryError(
+            f"{text} is a file. The query comes first, then the sources; or take it from a file with --file."
+        )
     parameters = NamedQuery("The query", text).bind(_pairs(params))
     _answer(request, text, parameters, output_format, bool(redact), output_file)
 
@@ -78,6 +84,8 @@ def query(
     from ..reports.query_list import query_list
     from ..reports.safe import printable
 
+    if name is None and (show or output_format in (Format.csv, Format.parquet)):
+        raise QueryError("Name a query. `journal-scan query` lists them, as a table or as JSON.")
     if name is None:
         text = query_list(named_queries().values(), as_json=output_format is Format.json)
     elif show:
@@ -105,7 +113,7 @@ def _answer(
     redact: bool,
     output_file: Path | None,
 ) -> None:
-    from ..queries.running import explained_errors, narrow_to, run_sql
+    from ..queries.running import explained_errors, narrow_to, reading_statement, run_sql
     from ..reports import rows
     from ..reports.redaction import Redactor
     from ..reports.terminal import Painter
@@ -116,20 +124,19 @@ def _answer(
     on_terminal = output_file is None and sys.stdout.isatty()
     if output_format is Format.parquet and on_terminal:
         raise JournalScanError("Parquet is not for a terminal. Add --output-file FILE.")
+    reading_statement(text)
     with opened(request) as session:
         store = session.store
         if not store.path:
             with store.writing() as db:
                 describe_schema(db)
-        with (
-            answer_stream(output_file) as answer,
-            relay(answer.buffer, store.is_advancing if store.path else None) as write,
-            store.reading() as db,
-            explained_errors(),
-        ):
+        with ExitStack() as output, store.reading() as db, explained_errors(text):
             redactor = Redactor.for_store(db, session.rules) if redact else None
             narrow_to(db, session.reading)
             result = run_sql(db, text, parameters)
+            # Opened only now, so that a slip in the query spares an earlier result. Closed once the store is let go.
+            answer = output.enter_context(answer_stream(output_file))
+            write = output.enter_context(relay(answer.buffer, store.is_advancing if store.path else None))
             match output_format:
                 case Format.table:
                     fit = shutil.get_terminal_size().columns if on_terminal else None

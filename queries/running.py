@@ -16,14 +16,26 @@ Relation = duckdb.DuckDBPyRelation
 _READING = [getattr(duckdb.StatementType, name) for name in ("SELECT", "EXPLAIN", "PRAGMA", "MULTI")]
 
 
+def reading_statement(sql: str) -> str:
+    """The one statement in the text, if it only reads. It needs no store, so a slip can be told before a long load."""
+    with explained_errors(sql):
+        statements = duckdb.extract_statements(sql)
+    if len(statements) != 1:
+        raise QueryError("Give one query." if statements else "The query is empty.")
+    if statements[0].type not in _READING:
+        raise QueryError("Only queries that read are allowed. To save a result, use --output-file.")
+    # A relation is a subquery, which cannot hold the final semicolon, and DuckDB drops that only if no comment follows.
+    code = sql.encode()
+    starts = [start for start, kind in duckdb.tokenize(sql) if kind != duckdb.token_type.comment]
+    while code[starts[-1]] == ord(";"):
+        code = code[: starts.pop()]
+    return code.decode()
+
+
 def run_sql(db: Connection, sql: str, parameters: Parameters = None) -> Relation:
     """One reading statement, as a relation that has not been fetched yet. The connection is read-only afterwards."""
+    sql = reading_statement(sql)
     with explained_errors(sql):
-        statements = db.extract_statements(sql)
-        if len(statements) != 1:
-            raise QueryError("Give one query." if statements else "The query is empty.")
-        if statements[0].type not in _READING:
-            raise QueryError("Only queries that read are allowed. To save a result, use --output-file.")
         # The type alone would let EXPLAIN ANALYZE DELETE through. Files and extensions are shut off by the store.
         db.execute("BEGIN TRANSACTION READ ONLY")
         try:
@@ -45,7 +57,18 @@ def explained_errors(sql: str = "") -> Iterator[None]:
     except duckdb.InterruptException:
         raise
     except duckdb.Error as error:
-        raise QueryError(_without_bad_advice(str(error))) from None
+        raise QueryError(_without_bad_advice(_as_typed(str(error), sql))) from None
+
+
+def _as_typed(message: str, sql: str) -> str:
+    """An error that comes up as rows are fetched counts the lines that DuckDB put around the query."""
+
+    def renumbered(place: re.Match[str]) -> str:
+        lines = sql.split("\n")[: int(place[1])]
+        found = [n for n, line in enumerate(lines, 1) if place[2].strip(". ") in line]
+        return f"LINE {found[-1]:>{len(place[1])}}: {place[2]}" if found else place[0]
+
+    return re.sub(r"(?m)^LINE (\d+): (.*)$", renumbered, message)
 
 
 def _without_bad_advice(message: str) -> str:

@@ -13,8 +13,11 @@ from .safe import printable
 from .terminal import WIDTH, Painter, clip, wrap
 from .times import moment
 
-_TOLD = {"key": pl.String, "id": pl.Int64, "rule": pl.String, "title": pl.String, "last": TIMESTAMP}
-_TOLD |= {"gist": pl.String, "digest": pl.String}
+_TOLD: dict[str, pl.DataType] = {
+    **dict.fromkeys(("key", "rule", "title", "gist", "digest"), pl.String()),
+    "id": pl.Int64(),
+    "last": TIMESTAMP,
+}
 _INDENT = " " * 4
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import duckdb
 import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
@@ -45,7 +46,7 @@ def export_tables(db: Connection, folder: Path, redactor: "Redactor | None") -> 
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / _MARKER).touch()
         return {table: _export(db, table, folder / table, redactor) for table in _SOURCES}
-    except (OSError, pa.ArrowInvalid) as error:
+    except (OSError, pa.ArrowInvalid, duckdb.Error) as error:
         raise JournalScanError(f"Cannot write to {folder}: {getattr(error, 'strerror', None) or error}.") from None
 
 

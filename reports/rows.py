@@ -1,16 +1,17 @@
 """A query's result as a table, CSV, JSON or Parquet, in pieces, so that any size streams."""
 
-import csv
 import io
 import itertools
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import duckdb
+import polars as pl
+from duckdb.sqltypes import DuckDBPyType
 
-from ..store.frames import sql_name
+from ..store.frames import sql_literal, sql_name
 from .findings import ISO_TIME
 from .safe import json_text, printable
 from .terminal import Painter, clip, pad, width
@@ -29,11 +30,19 @@ _ROWS_PER_GROUP = 122_880
 _NARROWEST = 12
 _WIDEST_PADDING = 60
 _NUMERIC = re.compile(r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)")
+_PLAN_COLUMNS = ["explain_key", "explain_value"]
+_TIMESTAMP = "TIMESTAMP WITH TIME ZONE"
+_NOT_IN_PARQUET = re.compile(r"\b(?:INTERVAL|UNION|VARIANT)\b")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 
 
 def table_pieces(result: Relation, redactor: "Redactor | None", paint: Painter, fit: int | None) -> Iterator[bytes]:
     """Columns are sized by the first rows. With `fit`, the widest are clipped to that many cells in all."""
+    if result.columns == _PLAN_COLUMNS:
+        yield "".join(
+            printable(plan, multiline=True) for rows in _text_rows(result, redactor) for _, plan in rows
+        ).encode()
+        return
     names, numeric = [printable(name) for name in result.columns], _numeric(result)
     pieces = (
         [["NULL" if cell is None else printable(cell) for cell in row] for row in rows]
@@ -74,10 +83,9 @@ def csv_pieces(result: Relation, redactor: "Redactor | None", *, for_terminal: b
         return f"'{cell}" if cell and _FORMULA.match(cell) else cell
 
     def piece(rows: Rows) -> bytes:
-        text = io.StringIO()
-        csv.writer(text).writerows(rows)
-        return text.getvalue().encode()
+        return pl.DataFrame(rows, schema=columns, orient="row").write_csv(include_header=False).encode()
 
+    columns = dict.fromkeys(map(str, range(len(result.columns))), pl.String)
     numeric = _numeric(result)
     yield piece([list(map(inert, result.columns))])
     for rows in _text_rows(result, redactor):
@@ -87,7 +95,7 @@ def csv_pieces(result: Relation, redactor: "Redactor | None", *, for_terminal: b
 def json_pieces(result: Relation, redactor: "Redactor | None") -> Iterator[bytes]:
     """An array of objects, one to a line. Times are in UTC, as in the report."""
     names = _distinct(result.columns)
-    cells = ", ".join(_as_json(f"#{n}", str(kind)) for n, kind in enumerate(result.types, 1))
+    cells = ", ".join(_with_iso_times(f"#{n}", kind) for n, kind in enumerate(result.types, 1))
     opening = "[\n"
     for rows in _pieces(result.project(f"json_array({cells})::VARCHAR")):
         # NaN and the infinities are not JSON.
@@ -98,8 +106,18 @@ def json_pieces(result: Relation, redactor: "Redactor | None") -> Iterator[bytes
     yield b"[]\n" if opening == "[\n" else b"\n]\n"
 
 
-def _as_json(column: str, kind: str) -> str:
-    return f"strftime(timezone('UTC', {column}), {ISO_TIME})" if kind == "TIMESTAMP WITH TIME ZONE" else column
+def _with_iso_times(value: str, kind: DuckDBPyType) -> str:
+    if str(kind) == _TIMESTAMP:
+        return f"strftime(timezone('UTC', {value}), {ISO_TIME})"
+    if _TIMESTAMP not in str(kind) or kind.id not in ("list", "struct"):
+        return value
+    parts = cast(list[tuple[str, DuckDBPyType]], kind.children)
+    if kind.id == "list":
+        return f"list_transform({value}, lambda item: {_with_iso_times('item', parts[0][1])})"
+    members = (
+        f"{sql_literal(name)}, {_with_iso_times(f'({value})[{sql_literal(name)}]', part)}" for name, part in parts
+    )
+    return f"if({value} IS NULL, NULL, json_object({', '.join(members)}))"
 
 
 def parquet_pieces(result: Relation, redactor: "Redactor | None") -> Iterator[bytes]:
@@ -115,20 +133,25 @@ def parquet_pieces(result: Relation, redactor: "Redactor | None") -> Iterator[by
 
 
 def parquet_batches(result: Relation, rows: int, redactor: "Redactor | None") -> "pa.RecordBatchReader":
-    """The result in types that Parquet has: an interval becomes its seconds."""
+    """The result in types that Parquet has: an interval becomes its seconds, and what else it lacks text."""
     import pyarrow as pa
 
     columns = (
-        f"{'epoch' if str(kind) == 'INTERVAL' else ''}(#{n}) AS {sql_name(name)}"
+        f"{_for_parquet(f'#{n}', str(kind))} AS {sql_name(name)}"
         for n, (name, kind) in enumerate(zip(_distinct(result.columns), result.types, strict=True), 1)
     )
     reader = result.project(", ".join(columns)).to_arrow_reader(rows)
-    if not redactor:
-        return reader
-    masked = (redactor.value(batch.to_pylist(maps_as_pydicts="lossy")) for batch in reader)
-    return pa.RecordBatchReader.from_batches(
-        reader.schema, (pa.RecordBatch.from_pylist(records, reader.schema) for records in masked)
-    )
+    batches = _fetched(reader)
+    if redactor:
+        masked = (redactor.value(batch.to_pylist(maps_as_pydicts="lossy")) for batch in batches)
+        batches = (pa.RecordBatch.from_pylist(records, reader.schema) for records in masked)
+    return pa.RecordBatchReader.from_batches(reader.schema, batches)
+
+
+def _for_parquet(column: str, kind: str) -> str:
+    if kind == "INTERVAL":
+        return f"epoch({column})"
+    return f"{column}::VARCHAR" if _NOT_IN_PARQUET.search(kind) else column
 
 
 class _Drained(io.RawIOBase):
@@ -160,9 +183,16 @@ def _text_rows(result: Relation, redactor: "Redactor | None") -> Iterator[Rows]:
 
 
 def _pieces(result: Relation) -> Iterator[Rows]:
-    rows = result.iter_rows()
-    while piece := list(itertools.islice(rows, _ROWS_PER_PIECE)):
-        yield piece
+    # Only Arrow streams: iter_rows() first holds the whole result, outside DuckDB's memory limit.
+    for batch in _fetched(result.to_arrow_reader(_ROWS_PER_PIECE)):
+        yield list(zip(*(column.to_pylist() for column in batch.columns), strict=True))
+
+
+def _fetched(reader: "pa.RecordBatchReader") -> Iterator["pa.RecordBatch"]:
+    try:
+        yield from reader
+    except OSError as error:  # What Arrow makes of an error in the query.
+        raise duckdb.Error(str(error)) from None
 
 
 def _numeric(result: Relation) -> list[bool]:

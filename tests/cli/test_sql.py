@@ -94,6 +94,58 @@ def test_json_keeps_types_and_stays_valid(store):
     ]
 
 
+def test_times_inside_lists_and_structs_are_iso_in_json_too(store):
+    query = "SELECT [[t]] AS l, [{a: {t: t, n: 1}}, NULL] AS s FROM (SELECT TIMESTAMPTZ '2026-01-01 01:00+01' AS t)"
+    iso = "2026-01-01T00:00:00.000000Z"
+
+    assert sql(query, "--db", store, "--tz", "Asia/Tokyo") == [{"l": [[iso]], "s": [{"a": {"t": iso, "n": 1}}, None]}]
+    assert sql("SELECT evidence FROM findings ORDER BY id", "--db", store)[0]["evidence"][0]["ts"].endswith("Z")
+
+
+def test_csv_lines_end_as_a_shell_expects_and_null_is_not_empty_text(store):
+    result = run("sql", "SELECT 5 n, '' e, NULL z, 'a' || chr(13) || '=1' r", "--db", store, "-o", "csv")
+
+    assert result.stdout_bytes == b'n,e,z,r\n5,"",,"a\r=1"\n'
+
+
+@pytest.mark.parametrize("ending", ["; -- why; or not", ";;\n/* é */\n", " -- no semicolon"])
+def test_a_comment_may_follow_the_query(ending, store):
+    assert sql(f"SELECT 'é;' AS a{ending}", "--db", store) == [{"a": "é;"}]
+
+
+def test_a_slip_is_told_before_any_source_is_read():
+    assert "syntax error" in run("sql", "SELEC 1", "no-such-file").stderr
+    assert "The query comes first" in run("sql", FORMATS / "source.export", "SELECT 1").stderr
+
+
+def test_a_slip_spares_the_earlier_result(store, tmp_path):
+    (tmp_path / "out").write_text("earlier")
+
+    assert run("sql", "SELECT nope", "--db", store, "--output-file", tmp_path / "out").exit_code == 2
+    assert (tmp_path / "out").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("output_format", ["csv", "parquet"])
+def test_an_error_in_a_late_row_is_told_with_its_line(output_format, store, tmp_path):
+    query = "SELECT\n  if(range < 300000, '1', 'x')::INT\nFROM range(400000)"
+
+    result = run("sql", query, "--db", store, "-o", output_format, "--output-file", tmp_path / "out")
+
+    assert (result.exit_code, "Could not convert" in result.stderr, "LINE 2:" in result.stderr) == (2, True, True)
+
+
+def test_types_that_parquet_lacks_become_seconds_or_text(store, tmp_path):
+    query = "SELECT INTERVAL 2 MINUTE i, [INTERVAL 1 DAY] l, union_value(a := 1) u"
+
+    run("sql", query, "--db", store, "-o", "parquet", "--output-file", tmp_path / "p")
+
+    assert pq.read_table(tmp_path / "p").to_pylist() == [{"i": 120, "l": "[1 day]", "u": "1"}]
+
+
+def test_a_plan_is_shown_on_its_own_lines(store):
+    assert len(run("sql", "EXPLAIN FROM events", "--db", store).stdout.splitlines()) > 10
+
+
 def test_in_csv_a_formula_stays_text_and_a_number_a_number():
     lines = ["=1+1", "+cmd", "-2+3", "@SUM(A1)", 'plain, "quoted"']
     result = run(
@@ -211,10 +263,11 @@ def test_a_pivot_is_a_query_too(store):
     assert sql("PIVOT (SELECT severity FROM findings) ON severity USING count(*)", "--db", store)[0]["error"] > 0
 
 
-def test_a_closed_pipe_is_quiet(store):
-    endless = command("sql", "FROM range(1000000000000)", "--db", store, "-o", "csv")
+def test_rows_stream_and_a_closed_pipe_is_quiet(store):
+    query = "SELECT if(range < 20_000_000, range, error('read to the end')) AS range FROM range(20_000_001)"
+    endless = command("sql", query, "--db", store, "-o", "csv")
     with subprocess.Popen(endless, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        assert process.stdout.readline().strip() == b"range"
+        assert [process.stdout.readline(), process.stdout.readline()] == [b"range\n", b"0\n"]
         process.stdout.close()
         assert process.stderr.read() == b""
 

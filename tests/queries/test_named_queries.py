@@ -64,6 +64,7 @@ KNOWN = [
     ("restarts", "mixed", [], "cause exit_status downtime_s", [("process-killed", "9/KILL", 20.215)]),
     ("restarts", "manifest", [], "cause downtime_s", [("plugin-manifest-invalid", 5.013)] * 2),
     ("around", "mixed", ["at=2026-12-25 17:48:19", "seconds=3"], "offset_s", [(-2.645,), (0.258,), (0.258,)]),
+    ("around", "mixed", ["at=17:48:19", "seconds=3"], "offset_s", [(-2.645,), (0.258,), (0.258,)]),
     ("noisiest-units", "manifest", ["top=1"], "unit percent", [("openclaw-gateway.service", 100)]),
     ("last-words", "mixed", ["lines=2"], "status id", [("9/KILL", 62), ("9/KILL", 63)]),
     (
