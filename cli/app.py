@@ -104,13 +104,18 @@ for _command in (
 app.add_typer(rules.app, name="rules")
 
 
+def _unwind(number: int, _frame: object) -> None:
+    """Exit by way of the clean-ups, which remove temporary folders of log text. A second signal does not wait."""
+    signal.signal(number, signal.SIG_DFL)
+    sys.exit(_KILLED_BY + number)
+
+
 def main() -> None:
     # Start-up makes many objects and no garbage, which the default threshold would have it look for over and over.
     gc.set_threshold(200_000)
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:
-            # Unwinding removes the temporary folders, which may hold log text.
-            signal.signal(number, lambda caught, _frame: sys.exit(_KILLED_BY + caught))
+            signal.signal(number, _unwind)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -42,7 +42,7 @@ def keep_span(keep: str | None) -> timedelta | None:
 def _request(
     sources: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[SOURCE]...", help="Files, folders or -. With none, this machine's journal."),
+        typer.Argument(metavar="SOURCE", help="Files, folders or -. With none, this machine's journal."),
     ] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Read the shipped sample.")] = False,
     db: Annotated[Path | None, typer.Option(metavar="FILE", help="A lasting store.")] = None,
@@ -60,7 +60,9 @@ def _request(
     tz: Annotated[
         str | None, typer.Option(metavar="ZONE", help="The zone of stamps that lack one, and of times shown.")
     ] = None,
-    year: Annotated[int | None, typer.Option(min=1970, max=9999, help="The year of stamps that lack one.")] = None,
+    year: Annotated[
+        int | None, typer.Option("--year", metavar="YEAR", min=1970, max=9999, help="The year of stamps that lack one.")
+    ] = None,
     state_dir: Annotated[Path | None, typer.Option(metavar="DIR", help="The gateway's home, for state rules.")] = None,
     rules: RulePaths = None,
 ) -> Request:

@@ -11,20 +11,20 @@ from ..store.frames import TIMESTAMP
 
 ENTRY_SCHEMA = pl.Schema(
     {
-        "line": pl.Int64,
+        "line": pl.Int64(),
         "ts": TIMESTAMP,
-        "monotonic": pl.Int64,
-        "host": pl.String,
-        "boot_id": pl.String,
-        "unit": pl.String,
-        "identifier": pl.String,
-        "pid": pl.Int64,
-        "priority": pl.Int8,
-        "message": pl.String,
-        "seqnum": pl.UInt64,
-        "xor_hash": pl.UInt64,
-        "field_set": pl.UInt32,
-        "own_fields": pl.String,
+        "monotonic": pl.Int64(),
+        "host": pl.String(),
+        "boot_id": pl.String(),
+        "unit": pl.String(),
+        "identifier": pl.String(),
+        "pid": pl.Int64(),
+        "priority": pl.Int8(),
+        "message": pl.String(),
+        "seqnum": pl.UInt64(),
+        "xor_hash": pl.UInt64(),
+        "field_set": pl.UInt32(),
+        "own_fields": pl.String(),
     }
 )
 

@@ -157,10 +157,10 @@ def files_under(folder: Path, failures: list[SourceError]) -> list[Path]:
 
 
 def _warn(failures: list[SourceError], found: Found) -> None:
-    not_logs = [error for error in failures if isinstance(error, NotALogError)]
+    not_logs: list[SourceError] = [error for error in failures if isinstance(error, NotALogError)]
     unread = [error for error in failures if not isinstance(error, NotALogError)]
     found.blind |= bool(unread)
-    for errors in filter(None, (unread, not_logs)):
+    for errors in (errors for errors in (unread, not_logs) if errors):
         others = f", as were {len(errors) - 1} more" if errors[1:] else ""
         found.warnings.append(f"{errors[0]} It was skipped{others}.")
 

@@ -66,7 +66,8 @@ def _complete_lone_service(db: Connection, source: int) -> None:
     is_service = "program = 'systemd' AND ends_with(inferred_unit, '.service')"
     is_sender = "program IS DISTINCT FROM 'systemd' AND coalesce(identifier, '') NOT SIMILAR TO 'system.*|kernel'"
     nameless = f"""
-        source_id = {source} AND program IS NULL AND unit IS NULL AND coalesce(identifier, '') SIMILAR TO '{_NO_NAME}'
+        source_id = {source} AND unit IS NULL AND coalesce(identifier, '') SIMILAR TO '{_NO_NAME}'
+        AND (program IS NULL OR (program = '{PROGRAM}' AND inferred_unit IS NULL))
         AND inferred_unit IS DISTINCT FROM concat(identifier, '.service')
     """
     # Decided anew each time, since a source that grows may show a second service.

@@ -103,7 +103,9 @@ def _transactions(steps: Iterable[Step]) -> Iterator[list[Step]]:
         for step in steps:
             gathered.append(step)
             entries += step.batch.entries.height
-            size += step.batch.entries["message"].str.len_bytes().sum() + step.batch.field_sets.estimated_size()
+            size += sum(
+                int(texts.str.len_bytes().sum()) for texts in (step.batch.entries["message"], step.batch.field_sets)
+            )
             if entries >= BATCH_ENTRIES or size >= _BATCH_BYTES:
                 yield _joined(gathered)
                 gathered, entries, size = [], 0, 0

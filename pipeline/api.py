@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
 import polars as pl
 
@@ -38,7 +38,7 @@ def scan(
 ) -> Report:
     """Diagnose the sources, as `journal-scan` does. With none, this machine's journal, or the store `db` alone."""
     request = Request(
-        sources=tuple(map(fspath, _several(sources))),
+        sources=tuple(fspath(source) for source in _several(sources)),
         db=Path(db) if db else None,
         since=since,
         until=until,
@@ -62,7 +62,7 @@ class StoreReader:
     def sql(self, query: str, /, **parameters: object) -> pl.DataFrame:
         """The rows of a reading query, in which `$name` stands for the keyword argument `name`."""
         with self._result(query, parameters) as result:
-            return result.pl()
+            return cast(pl.DataFrame, result.pl())
 
     def arrow(self, query: str, /, **parameters: object) -> "pa.Table":
         """The same rows as an Arrow table."""
