@@ -118,6 +118,7 @@ def _answer(
     from ..reports.redaction import Redactor
     from ..reports.terminal import Painter
     from ..store.descriptions import describe_schema
+    from .cancelling import cancelled_by_signals
     from .relay import relay
     from .session import opened
 
@@ -130,7 +131,7 @@ def _answer(
         if not store.path:
             with store.writing() as db:
                 describe_schema(db)
-        with ExitStack() as output, store.reading() as db, explained_errors(text):
+        with ExitStack() as output, store.reading() as db, cancelled_by_signals(db.interrupt), explained_errors(text):
             redactor = Redactor.for_store(db, session.rules) if redact else None
             narrow_to(db, session.reading)
             result = run_sql(db, text, parameters)

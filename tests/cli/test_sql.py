@@ -272,15 +272,16 @@ def test_rows_stream_and_a_closed_pipe_is_quiet(store):
         assert process.stderr.read() == b""
 
 
-def test_ctrl_c_cancels(store):
+@pytest.mark.parametrize("patience", [0.3, 1.5], ids=["at the start", "in mid-run"])
+def test_ctrl_c_cancels(patience, store):
     endless = command("sql", "SELECT sum(hash(range)) FROM range(1000000000000)", "--db", store, "-o", "csv")
     unbuffered = os.environ | {"PYTHONUNBUFFERED": "1"}
     with subprocess.Popen(endless, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=unbuffered) as process:
         process.stdout.readline()
-        time.sleep(0.3)
+        time.sleep(patience)
         process.send_signal(signal.SIGINT)
         try:
-            stderr = process.communicate(timeout=60)[1]
+            stderr = process.communicate(timeout=30)[1]
         finally:
             process.kill()
 

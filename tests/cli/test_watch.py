@@ -109,6 +109,19 @@ def test_it_survives_rotation_and_its_own_restart(tmp_path):
     assert folded(stream) == scanned(MIXED / "journal.json")
 
 
+@pytest.mark.parametrize("older", ["app.log.old", "app-2026-05-10.log"])
+def test_lines_written_just_before_a_move_to_any_name_are_read(older, tmp_path):
+    log = tmp_path / "app.log"
+    append(log, journal_json(10, every=10))
+    with watching(log) as poll:
+        poll()
+        append(log, journal_json(10, start=10, every=10))
+        log.rename(tmp_path / older)
+        append(log, journal_json(10, start=20, every=10))
+
+        assert [change["count"] for change in poll()] == [3]
+
+
 def test_an_absence_fires_when_its_deadline_passes_though_no_line_comes(tmp_path):
     (tmp_path / "rules.yaml").write_text(BACKUP_RULES)
     append(tmp_path / "log", "2026-05-10T07:00:00+00:00 h backup[1]: backup started\n")
