@@ -133,3 +133,9 @@ def test_an_interpreters_lines_are_of_the_only_service_in_their_source(more: lis
     rows = [entry(0, "KeyError: 1", "python3", 5), manager(1, "shop.service: Failed with result 'exit-code'."), *more]
 
     assert Log().add(journal(*rows), cuts=[2]).column("unit")[0] == unit
+
+
+def test_a_gateway_under_a_unit_name_of_its_own_is_of_the_only_service_too() -> None:
+    rows = [entry(0, "[gateway] ready", "node", 5), manager(1, "bot.service: Failed with result 'exit-code'.")]
+
+    assert Log().add(journal(*rows)).column("unit")[0] == "bot.service"
