@@ -29,8 +29,8 @@ rules:
         except: 'status[ =]515'
         fields: *whatsapp
       - contains: ["web reconnect: connection closed", "- restarting connection", recovering a stale connection,
-                   watchdog timeout detected]
-        pattern: 'web reconnect|No messages received in|WhatsApp|\[whatsapp\]'
+                   watchdog timeout detected, Message timeout detected]
+        pattern: 'web reconnect|Message timeout|No messages received in|WhatsApp|\[whatsapp\]'
         except: 'status=(?:401|440|515)'
         counted: false
         fields: *whatsapp
@@ -41,12 +41,12 @@ rules:
         except: '(?:code |closed: )1000|exec approvals'
         where: *ours
         fields: {channel: discord}
-      - {contains: "wasn't received from the server before", counted: false, where: *ours, fields: {channel: slack}}
+      - {contains: t received from the server before, counted: false, where: *ours, fields: {channel: slack}}
       - contains: [socket disconnected (, socket mode failed to start, relay mode disconnected]
         except: non-recoverable auth
         where: *ours
         fields: {channel: slack}
-      - contains: ["Network request for '", "elegram network error: ", "[telegram] network error: "]
+      - contains: ["Network request for '", "elegram network error: ", "[telegram] network error: ", "'getUpdates' timed out"]
         except: "for 'sendMessage'"
         fields: *telegram
       - contains: [SSE connection lost, SSE stream error, websocket pong timeout, "[mattermost] connection failed",
@@ -57,7 +57,7 @@ rules:
         pattern: '(?:\[(?P<channel>[a-z-]+):[^\]]+\] )?(?:health-monitor: )?restarting \(reason: (?:disconnected|stale-socket)'
         confidence: suspected
       - contains: ["channel exited", "Channel login failed"]
-        pattern: 'statusCode":\s*(?:408|428|499|503)|ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|ENETUNREACH|socket hang up|fetch failed|Network request|Max reconnect attempts|Connection (?:Closed|Terminated|was lost)'
+        pattern: 'statusCode":\s*(?:408|428|499|503)|ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|ENETUNREACH|socket hang up|fetch failed|Network request|getUpdates. timed out|reach READY|Max reconnect attempts|Connection (?:Closed|Terminated|was lost)'
         severity: error
       - {contains: [Attempting resume with backoff, Reconnecting with backoff, Gateway reconnect scheduled in], supporting: true}
     key: *spell
@@ -98,7 +98,7 @@ rules:
     title: ["Another client holds the {channel} account", "Another client holds the channel's account"]
     category: network
     match:
-      - contains: [getUpdates conflict, terminated by other getUpdates, "getUpdates' failed! (409", "use getUpdates method while webhook is active"]
+      - contains: [getUpdates conflict, terminated by other getUpdates, "failed! (409: Conflict", "use getUpdates method while webhook is active"]
         where: *ours
         fields: *telegram
       - contains: [status 440, status=440, 'statusCode":440', session conflict), Stream Errored (conflict)]
@@ -183,7 +183,7 @@ rules:
     category: network
     match:
       - contains: ["] channel exited: ", "channel startup failed: "]
-        except: 'statusCode":\s*(?:408|428|499|503)|ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|ENETUNREACH|socket hang up|fetch failed|Network request|Max reconnect attempts'
+        except: 'statusCode":\s*(?:408|428|499|503)|ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|ENETUNREACH|socket hang up|fetch failed|Network request|getUpdates. timed out|reach READY|Max reconnect attempts'
       - {contains: " restart attempts", pattern: '\] giving up after \d+ restart attempts', counted: false}
       - {contains: "] auto-restart attempt ", supporting: true}
     key: *spell

@@ -69,11 +69,13 @@ rules:
       - contains: [closed before connect, "closed (1008", "disconnected (1008", "(code: 1008"]
         pattern: 'code=1008|\((?:code: )?1008|(?:reason|cause)=(?:unauthorized|origin.(?:not allowed|mismatch))'
         except: 'slow consumer|unavailable during|gateway starting'
+      - {contains: "close code=1008", except: 'slow consumer|unavailable during|gateway starting', counted: false}
       # The same refusal is logged again when the socket closes.
       - contains: ["unauthorized conn=", "[ws] unauthorized", "unauthorized: gateway ", "unauthorized: device token",
                    device token mismatch, gateway token mismatch, gateway token missing, device identity required,
                    device identity mismatch, device signature invalid, device signature expired, device nonce mismatch,
-                   "unauthorized: bootstrap token", "unauthorized: too many failed authentication",
+                   "unauthorized: bootstrap token", "unauthorized: setup code", "unauthorized: tailscale identity",
+                   "unauthorized: too many failed authentication",
                    control ui requires device identity, control ui requires HTTPS, "origin not allowed (open the Control UI"]
         where: *ours
         counted: false
@@ -95,6 +97,7 @@ rules:
             [ws] unauthorized conn=4a6a944e remote=192.0.2.7 client=cli cli v2026.5.7 reason=token_mismatch
             [ws] closed before connect conn=4a6a944e remote=192.0.2.7 fwd=n/a origin=n/a host=gw1:18789 ua=n/a code=1008 reason=unauthorized: gateway token mismatch
           expect: {findings: 1, count: 1, title: "The gateway turned a client away: token_mismatch"}
+        - "[ws] → close code=1008 reason=connect failed durationMs=9"
         - log: "Error: gateway closed (1008): pairing required"
           expect: {variant: pairing}
       quiet:

@@ -35,7 +35,7 @@ carriers:
   # One failed attempt is logged by the runner, two lanes, the fallback loop and the reply code, each in its own frame.
   model-error:
     - contains: ["run agent end", "run_agent_end", "isError=true"]
-      pattern: '(?s)(?:run.agent.end|isError=true).*?\W(?:error|rawError)\\?"?[=:](?P<error>.*)'
+      pattern: '(?s)(?:run.agent.end|isError=true).*?\W(?:error|rawError)\\?"?[=:][\\" ]*(?P<error>.*)'
       extract: *model
     - contains: ["failover decision", "failover_decision", "auth profile failure state updated", failoverReason]
       pattern: '(?s)(?P<error>[rR]eason(?:=|\\?":).*)'
@@ -43,12 +43,12 @@ carriers:
     - contains: ["candidate_failed", "skip_candidate"]
       pattern: '(?s)(?:candidate_failed|skip_candidate)(?P<error>.*)'
       extract: *model
-    - contains: "[model-fetch] "
-      pattern: '(?s)\[model-fetch\] (?:response.*? )?(?P<error>error .*|status=[45]\d\d)'
+    - contains: ["[model-fetch] ", provider-transport-fetch, "error provider="]
+      pattern: '(?s)(?:-fetch\]? |^)(?:response.*? )?(?P<error>error .*|status=[45]\d\d)'
       extract: *model
     - contains: ["lane task error", "failed before reply", "FailoverError", "models failed (", "provider error before reply",
-                 " outcome=error duration="]
-      pattern: '(?s)(?:lane task error|ms error=|failed before reply|FailoverError|models failed|error before reply)(?P<error>.*)'
+                 " outcome=error duration=", Agent run failed, "[context-overflow-diag]"]
+      pattern: '(?s)(?:lane task error|ms error="?|(?:failed|error) before reply|FailoverError|(?:models|run) failed|-diag\].*? error=)(?P<error>.*)'
       except: '^\[tools\]'
       extract: *model
     - contains: " is_error=true"
@@ -59,6 +59,14 @@ carriers:
         - LLM request
         - LLM error
         - LLM streaming response
+        - LLM connection failed
+        - The model provider re
+        - The configured model
+        - Selected model is at capacity
+        - The model is overloaded
+        - servers are currently overloaded
+        - server had an error while processing
+        - No capacity available for model
         - The AI service
         - API rate limit reached
         - returned a billing error
@@ -87,6 +95,14 @@ carriers:
         - No API key found for
         - No API key for
         - No API key resolved for
+        - Missing API key for
+        - No credentials found for profile
+        - API key not valid
+        - invalid_api_key
+        - Model login expired
+        - Model login failed
+        - authentication token has been invalidated
+        - extract accountId from token
         - Incorrect API key
         - invalid x-api-key
         - Invalid bearer token
@@ -103,13 +119,24 @@ carriers:
         - usage limit reached
         - usage limit has been reached
         - usage limit exceeded
+        - reached your usage limit
+        - ve hit your
         - 402 Insufficient
-        - You've hit your
+        - used all available credits
         - models are temporarily rate-limited
+        - models were rate-limited
+        - request was rate-limited
+        - Rate-limited — ready in
+        - would exceed your account
         - Rate limit reached for
         - requires more credits
         - maximum context length
         - prompt is too long
+        - context_length_exceeded
+        - context_window_exceeded
+        - exceeds the context window
+        - exceeds the available context size
+        - exceed context limit
         - "Unknown model: "
         - is in cooldown
         - No available auth profile
@@ -118,10 +145,15 @@ carriers:
         - ompaction failed for
         - '"stopReason":"error"'
         - '"stopReason": "error"'
+        - stopReason=error
       where: program = 'openclaw' OR pid IS NULL
       except: '(?i)\[tools\] |sync failed|embeddings? |\[ws\] (?:unauthorized|closed)'
       extract: *model
     # An error as the chat or the terminal UI shows it.
-    - contains: ["HTTP 40", "HTTP 429", "HTTP 50", "HTTP 52", "run error: "]
-      pattern: '(?s)^(?:run error: |⚠️ )?(?P<error>HTTP \d{3}(?: \w+)?: .*|run error: .*)'
+    - contains: ["HTTP 40", "HTTP 429", "HTTP 50", "HTTP 52", "run error: ", ' {"error":', ' {"type":"error"', Connection error.]
+      pattern: '(?s)^(?:Error: |⚠️? )?(?P<error>HTTP \d{3}(?: \w+)?: .*|run error: .*|\d{3} \{".*|Connection error\.$)'
+      where: program = 'openclaw' OR pid IS NULL
+    # One line of a transcript's entry, as a paste has it.
+    - contains: '"errorMessage":'
+      pattern: '(?s)"errorMessage": ?"(?P<error>.*)'
       where: program = 'openclaw' OR pid IS NULL

@@ -4,7 +4,7 @@ program: openclaw
 
 shared:
   - &ours program = 'openclaw' OR pid IS NULL
-  - &exit [{rule: unit-failed, by: [process, unit], within: 30s}, {rule: crash-loop, by: [event, unit], within: 5m}]
+  - &exit [{rule: unit-failed, by: [process, unit], within: 30s}, {rule: crash-loop, by: [event, unit], within: 5m, lag: 1m}]
   - &crash
     - {rule: [unit-failed, process-killed], by: [process, unit], within: 30s}
     - {rule: [crash-loop, session-interrupted], by: [event, unit], within: 5m}
@@ -30,7 +30,7 @@ rules:
       # The list of problems, where a paste or a launcher has lost its heading.
       - contains: [": Unrecognized key", ": Invalid input", ": Invalid option", ": plugin not found: ", ": unknown channel id: ",
                    must NOT have additional properties]
-        pattern: '(?m)^(?:\[[^\]]*\] ?)*[│\s]*[-×] [a-z<][\w.<>\[\]-]*: (?:Unrecognized key|Invalid (?:input|option)|plugin not found|unknown channel id|(?:invalid config: )?must NOT)'
+        pattern: '(?m)^(?:\[[^\]]*\] ?)*[│\s]*(?:[-×] [a-z<]|(?:agents|channels|gateway|models|plugins|tools)\b)[\w.<>\[\]-]*: (?:Unrecognized key|Invalid (?:input|option)|plugin not found|unknown channel id|(?:invalid config: )?must NOT)'
         except: 'Config warnings|stale config entry'
         where: *ours
     key: process
@@ -58,6 +58,7 @@ rules:
         - log: '[reload] config reload skipped (invalid config): agents.defaults.heartbeat: Unrecognized key: "disabledReason"'
           expect: {variant: reload-rejected, severity: warning}
         - '- agents.defaults: Unrecognized key: "llm"'
+        - "plugins.entries.notes: plugin not found: notes"
       quiet:
         - "[reload] config hot reload applied (agents.defaults.model)"
         - "2026-05-10T07:00:01+00:00 gw1 shop[88]: Config invalid"
@@ -133,7 +134,9 @@ rules:
     key: {same: process, gap: 2m}
     count: events
     # The warning is printed by a 30 s timer, so it can follow what the stall broke.
-    explains: [{rule: [channel-disconnect, polling-stall, gateway-unreachable], by: process, within: 1m, lag: 35s},
+    # A stall in polling is noticed only minutes later.
+    explains: [{rule: [channel-disconnect, gateway-unreachable], by: process, within: 1m, lag: 35s},
+               {rule: polling-stall, by: process, within: 3m, lag: 35s},
                {rule: lane-wait, by: process, within: 5s}]
     cause: Synchronous work held the main thread for seconds. Once, just after a start on a small host, is usual.
     symptom: Everything is slow at once, and channels miss their heartbeats.

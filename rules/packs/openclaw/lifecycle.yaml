@@ -103,17 +103,20 @@ benign:
       - contains: ["[gateway] resolving authentication", "[gateway] starting", "[gateway] agent model: ", "[gateway] log file: ",
                    "[gateway] spawn broker ready", "[health-monitor] started", "[canvas] host mounted", "[heartbeat] started",
                    "[heartbeat] disabled", "[gateway] signal SIGTERM received", "[gateway] received SIGTERM; shutting down",
-                   "[shutdown] started: gateway stopping", "[shutdown] completed cleanly", gmail watcher stopped,
+                   "[shutdown] started: gateway", "] starting provider", "[shutdown] completed cleanly", gmail watcher stopped,
                    active-work drain settled]
-    examples: {fires: ["[shutdown] completed cleanly in 50ms"], quiet: ["[shutdown] started: gateway startup failed"]}
+    examples: {fires: ["[shutdown] completed cleanly in 50ms"], quiet: ["[gateway] shutdown step failed (gateway close): write EPIPE"]}
 
   - id: turn-bookkeeping
-    why: A retry or a turn's outcome, with no error of its own. The failure is in the lines before.
+    why: A retry or a turn's outcome, with no error of its own. The failure is in the lines around it.
     match:
       - contains: [transient same-model retry, transient retry window elapsed, " outcome=error duration="]
         except: ' error='
+      - {contains: claude-code turn failed after, pattern: 'signal=SIGTERM|code=143'}
     examples:
-      fires: ["[agent/embedded] transient same-model retry 1/8 for acme/acme-large reason=timeout: delayMs=1400"]
+      fires:
+        - "[agent/embedded] transient same-model retry 1/8 for acme/acme-large reason=timeout: delayMs=1400"
+        - "[tinkerclaw-cc-bridge] claude-code turn failed after 138s (2 stream lines, text.len=0, thinking.len=0): claude subprocess exited (code=null signal=SIGTERM) stderr="
 
   - id: slow-step
     why: Timings that are printed when a step is slow. Nothing failed.

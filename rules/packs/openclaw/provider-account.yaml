@@ -12,7 +12,7 @@ shared:
     signature: [provider]
     recovered_by: [{mark: fallback-succeeded, by: run}, {mark: turn-succeeded, by: session}]
   - &turn-lost {rule: [fallback-exhausted, cron-failed, error-envelope, compaction-failed], by: [event, run, process], within: 5s, lag: 2s}
-  - &chain-lost {rule: [fallback-exhausted, error-envelope], by: run}
+  - &chain-lost {rule: [fallback-exhausted, error-envelope, incomplete-turn], by: run}
   - &cooldown {rule: provider-cooldown, by: [event, provider], within: 6h}
 
 # Each rule's first `explains` is whatever fails the next candidate in its run.
@@ -21,29 +21,37 @@ rules:
     id: provider-auth
     title: ["{provider} refused the credentials", "A model provider refused the credentials"]
     category: auth
+    # "All models failed" lists each candidate with the gateway's label, and the first one's failure is the root.
+    extract:
+      - '(?:\): |\| )(?P<provider>[\w.-]+)/(?P<model>\S+): [^|]*\(auth\w*\)'
+      - 'All models failed \(\d+\): [^|]*\((?P<_first>auth\w*)\)'
     match:
       - <<: *said
         contains: [no api key, no credentials found, missing api key, not logged in]
         variant: missing
       - <<: *said
         contains: [token refresh failed, refresh failed, refresh_token_reused, invalid_grant, token has expired,
-                   token_expired, token is expired, "couldn't sign in to"]
+                   token_expired, token is expired, token has been invalidated, model login expired, "couldn't sign in to"]
         variant: expired
       - <<: *said
         contains: [authentication_error, permission_error, authentication failed, invalid authentication, incorrect api key,
                    invalid api key, invalid_api_key, api key not valid, api_key_invalid, invalid x-api-key,
                    invalid bearer token, llm request unauthorized, has been revoked,
-                   key has been disabled, extract accountid from token,
+                   key has been disabled, extract accountid from token, model login failed,
+                   account has been deactivated, not allowed for this organization,
                    "accepting your saved login", 认证失败, 鉴权失败, 密钥无效]
         except: *no-credit
       - <<: *said
         contains: ["401", "403"]
-        pattern: '(?:^|[:(]\s*|error="?|status=|detail=|(?:http|status|code|error) )(?P<status>40[13])(?:[ :,)"}]|$)'
+        pattern: '(?:^|\(|(?:^|[^"]): ?"?|http |(?:error|preview|message|status|code|detail)\\?"?[=: ] ?\\?"?)(?P<status>40[13])(?:[ :,)"}\\]|$)'
         except: [*no-credit, *plan-spent, 'Call to .\w+. failed|gateway closed|isBoom']
       - <<: *said
-        contains: ["=auth", '"auth', "(auth", "has auth"]
-        pattern: '(?:reason="?|reason\\?":\\?"|\(|has )auth(?:_permanent)?(?:[ )"\\]|$)'
+        contains: ["=auth", '"auth', "has auth"]
+        pattern: '(?:reason="?|reason\\?": ?\\?"|has )auth(?:_permanent)?(?:[ ,)"\\]|$)'
         except: [*no-credit, *plan-spent]
+      - <<: *said
+        contains: [(auth), (auth_permanent)]
+        except: '(?:credit|balance|quota|usage)[^|]*\(auth'
     explains:
       - rule: [provider-billing, provider-subscription, provider-rate-limit, provider-overload,
                provider-network, provider-bad-request, unknown-model, run-timeout]
@@ -72,6 +80,12 @@ rules:
           expect: {findings: 1, count: 1, category: auth, title: acme refused the credentials}
         - 'Embedded agent failed before reply: 403 Request not allowed'
         - "HTTP 401: Missing Authentication header"
+        - 'embedded run agent end: runId=804f isError=true error="403 status code (no body)"'
+        - log: "All models failed (2): acme/acme-large: Your credit balance is too low (billing) | globex/globex-pro: 401 status code (no body) (auth)"
+          expect: {title: globex refused the credentials}
+        - '401 {"error":{"message":"User not found.","code":401}}'
+        - log: "⚠️ Model login expired on the gateway for acme."
+          expect: {variant: expired}
         - log: 'Error: No API key found for provider "globex".'
           expect: {variant: missing, fields: {provider: globex}}
         - log: "OAuth token refresh failed for acme: invalid_grant. Please try again or re-authenticate."
@@ -87,13 +101,16 @@ rules:
     id: provider-billing
     title: ["{provider} is out of credit", "A model provider's account is out of credit"]
     category: billing
+    extract:
+      - '(?:\): |\| )(?P<provider>[\w.-]+)/(?P<model>\S+): [^|]*\(billing\)'
+      - 'All models failed \(\d+\): [^|]*\((?P<_first>billing)\)'
     match:
       - <<: *said
         contains: [credit balance, insufficient credit, insufficient_quota, insufficient_balance,
                    more credits, all available credits, payment required, spending limit, 余额不足, 欠费]
       - <<: *said
         contains: "402"
-        pattern: '(?:^|[:(]\s*|error="?|status=|detail=|(?:http|status|code|error) )(?P<status>402)(?:[ :,)"}]|$)'
+        pattern: '(?:^|\(|(?:^|[^"]): ?"?|http |(?:error|preview|message|status|code|detail)\\?"?[=: ] ?\\?"?)(?P<status>402)(?:[ :,)"}\\]|$)'
         except: *plan-spent
       - <<: *said
         contains: [billing, balance]
@@ -107,6 +124,7 @@ rules:
       - *turn-lost
       - *chain-lost
       - *cooldown
+      - {rule: context-overflow, by: event}
     cause: The metered account behind the key has no credit left.
     symptom: Turns on that provider fail with a billing error, and may go on failing for hours after a top-up.
     resolution: Add credit or switch keys. The gateway stores a billing back-off that outlives a restart, so check that it has cleared.
@@ -116,6 +134,7 @@ rules:
         - log: "[model-fallback/decision] model fallback decision: decision=candidate_failed requested=acme/acme-large candidate=globex/globex-pro reason=billing providerErrorType=billing_error next=none detail=Your credit balance is too low to access the API."
           expect: {category: billing, title: globex is out of credit}
         - "Embedded agent failed before reply: 402 status code (no body)"
+        - "[agent/embedded] [context-overflow-diag] sessionKey=agent:main:work provider=acme/acme-large source=assistantError messages=4 error=402 status code (no body)"
         - "⚠️ acme (acme-large) returned a billing error — your API key has run out of credits or has an insufficient balance."
       quiet:
         - "[model-fallback/decision] model fallback decision: decision=candidate_failed requested=acme/acme-large candidate=acme/acme-large reason=billing next=none detail=You're out of extra usage."
@@ -128,6 +147,7 @@ rules:
     id: provider-subscription
     title: ["The {provider} plan's allowance is used up", "The subscription's allowance is used up"]
     category: subscription
+    extract: ['All models failed \(\d+\): [^|]*(?P<_first>usage)']
     match:
       - <<: *said
         contains: [usage, limit]
@@ -155,15 +175,18 @@ rules:
     id: provider-rate-limit
     title: ["{provider} is rate-limiting requests", "A model provider is rate-limiting requests"]
     category: rate_limit
+    extract:
+      - '(?:\): |\| )(?P<provider>[\w.-]+)/(?P<model>\S+): [^|]*\(rate_limit\)'
+      - 'All models failed \(\d+\): [^|]*\((?P<_first>rate_limit)\)'
     match:
       - <<: *said
         contains: [too many requests, too many concurrent, rate_limit_error, rate_limit_exceeded, resource_exhausted,
-                   resource has been exhausted, quota exceeded, exceeded your current quota, throttling, tokens per minute,
+                   resource has been exhausted, quota exceeded, exceeded your current quota, throttling, tokens per minute, tokens per day,
                    asking us to slow down, 请求过于频繁, 频率限制]
         except: [*plan-spent, insufficient_quota]
       - <<: *said
         contains: "429"
-        pattern: '(?:^|[:(]\s*|error="?|status=|detail=|(?:http|status|code|error) )(?P<status>429)(?:[ :,)"}]|$)'
+        pattern: '(?:^|\(|(?:^|[^"]): ?"?|http |(?:error|preview|message|status|code|detail)\\?"?[=: ] ?\\?"?)(?P<status>429)(?:[ :,)"}\\]|$)'
         except: [*plan-spent, 'insufficient_quota|429\W+(?:\w+\W+){0,9}(?:insufficient.balance|余额不足)', 'Call to .\w+. failed']
       - <<: *said
         contains: [rate limit, rate-limit, rate_limit]
@@ -186,6 +209,8 @@ rules:
         - log: "[agent/embedded] embedded run failover decision: runId=eeff stage=assistant decision=fallback_model reason=rate_limit from=openai/gpt-5.4 profile=- rawError=429 Too Many Requests"
           expect: {category: rate_limit, title: openai is rate-limiting requests}
         - "Embedded agent failed before reply: 429 status code (no body)"
+        - "⚠️ The model request was rate-limited. Please try again in a few minutes."
+        - '"errorMessage": "429 Too Many Requests",'
         - '[diagnostic] lane task error: lane=main durationMs=2101 error="FailoverError: LLM request rate limited."'
       quiet:
         - "[ws] unauthorized conn=4a6a944e remote=192.0.2.7 client=cli cli v2026.5.7 reason=rate_limited"

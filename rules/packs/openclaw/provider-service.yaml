@@ -18,16 +18,19 @@ rules:
     id: provider-overload
     title: ["{provider} is overloaded or failing", "A model provider is overloaded or failing"]
     category: overload
+    extract:
+      - '(?:\): |\| )(?P<provider>[\w.-]+)/(?P<model>\S+): [^|]*\((?:overloaded|server_error)\)'
+      - 'All models failed \(\d+\): [^|]*\((?P<_first>(?:overloaded|server_error))\)'
     match:
       - <<: *said
         contains: [overloaded, at capacity, no capacity available, high demand, internal server error, server_error,
-                   returned an internal error, had an error while processing, error occurred while processing,
+                   returned an internal error, temporary internal error, had an error while processing, error occurred while processing,
                    service unavailable, service_unavailable, service temporarily unavailable,
                    service is temporarily unavailable, bad gateway, is having issues right now, 服务过载, 负载过高, 系统繁忙]
-        except: 'Call to .\w+. failed'
+        except: 'Call to .\w+. failed|rate-limited or overloaded'
       - <<: *said
         contains: ["500", "502", "503", "504", "520", "521", "522", "523", "524", "529"]
-        pattern: '(?:^|[:(]\s*|error="?|status=|detail=|(?:http|status|code|error) )(?P<status>5(?:0[0234]|2[0-49]))(?:[ :,)"}]|$)'
+        pattern: '(?:^|\(|(?:^|[^"]): ?"?|http |(?:error|preview|message|status|code|detail)\\?"?[=: ] ?\\?"?)(?P<status>5(?:0[0234]|2[0-49]))(?:[ :,)"}\\]|$)'
         except: 'Call to .\w+. failed|insufficient.balance|[:(] ?5\d\d (?:ms|tokens|chars)'
     explains:
       - rule: [provider-auth, provider-billing, provider-subscription, provider-rate-limit,
@@ -48,19 +51,22 @@ rules:
         - "The AI service is temporarily overloaded. Please try again in a moment."
       quiet:
         - '2026-05-10T07:00:01+00:00 gw1 nginx[88]: 192.0.2.4 "GET / HTTP/1.1" 503 Service Unavailable'
+        - 'candidate_failed {"reason":"format","elapsedMs":503,"attempt":1}'
         - '[diagnostic] lane task error: lane=main durationMs=500 error="FailoverError: LLM request timed out."'
 
   - <<: *turn
     id: provider-network
     title: ["{provider} could not be reached", "A model provider could not be reached"]
     category: network
+    extract: ['All models failed \(\d+\): [^|]*(?P<_first>onnection|fetch failed)']
     match:
       - <<: *said
         contains: [connection error, fetch failed, network error, network_error, network connection, connection refused,
-                   connection reset, socket hang up, other side closed, econnrefused, econnreset, connect etimedout, enotfound, eai_again,
+                   connection reset, socket hang up, other side closed, network request failed,
+                   econnrefused, econnreset, connect etimedout, enotfound, eai_again,
                    enetunreach, ehostunreach, und_err_socket, und_err_connect, dns lookup, endpoint is unreachable,
                    proxy or tunnel, certificate validation, self-signed certificate, unable to verify the first certificate,
-                   error sending request for url, 网络错误, 连接错误]
+                   error sending request for url, llm connection failed, reach the configured model backend, 网络错误, 连接错误]
         except: 'Network request for|127\.0\.0\.1:18789'
     explains:
       - rule: [provider-auth, provider-billing, provider-subscription, provider-rate-limit,
@@ -77,6 +83,7 @@ rules:
       fires:
         - log: "[model-fallback/decision] model fallback decision: decision=candidate_failed requested=acme/acme-large candidate=acme/acme-large reason=timeout next=none detail=Connection error."
           expect: {category: network, title: acme could not be reached}
+        - "Connection error."
       quiet:
         - "[tools] web_fetch failed: fetch failed"
         - "[openclaw] Non-fatal unhandled rejection (continuing): TypeError: fetch failed"
@@ -86,11 +93,12 @@ rules:
     title: ["The model {model} is not known", "The configured model is not known"]
     category: generic
     signature: [model]
+    extract: ['All models failed \(\d+\): [^|]*(?P<_first>Unknown model|model_not_found)']
     match:
       - {in: model-error, contains: "Unknown model: ", pattern: 'Unknown model: (?P<model>[^\s"]*[^\s".,])'}
       - <<: *said
         contains: [model_not_found, not_found_error, no endpoints found, is not a valid model, model is not supported,
-                   "can't find the model"]
+                   "can't find the model", configured model is unavailable]
     explains:
       - rule: [provider-auth, provider-billing, provider-subscription, provider-rate-limit,
                provider-overload, provider-network, provider-bad-request, run-timeout]
@@ -117,7 +125,7 @@ rules:
     match:
       - <<: *said
         contains: ["400", "422", rejected the request schema, llm request rejected, invalid_request_error, rejected the conversation state]
-        pattern: '(?:^|[:(]\s*|error="?|detail=|(?:http|status|code|error) )(?P<status>400|422)(?:[ :,)"}]|$)|rejected|invalid_request_error'
+        pattern: '(?:^|\(|(?:^|[^"]): ?"?|http |(?:error|preview|message|status|code|detail)\\?"?[=: ] ?\\?"?)(?P<status>400|422)(?:[ :,)"}\\]|$)|rejected|invalid_request_error'
         # Providers also answer 400 for a bad key, an empty account and an oversized prompt.
         except: 'context|too long|too large|balance|billing|credit|usage|quota|api.key|refresh.token|model_not_found|valid model'
     explains:

@@ -153,8 +153,8 @@ rules:
       # It worked, then came a sync or a new version and a restart, and it had never failed before. An invalid
       # manifest names no plugin, so there what worked is the start itself.
       - needs: [cron/runs/*.jsonl]
-        given: [unknown-rpc-method, plugin-missing-module, plugin-manifest-invalid, plugin-register-failed]
-        sql: |
+        given: &regressions [unknown-rpc-method, plugin-missing-module, plugin-manifest-invalid, plugin-register-failed]
+        sql: &worked-before |
           WITH onset AS (
             SELECT rule, host, min(ts) AS ts, arg_min(event_id, ts) AS event_id,
                    coalesce(fields['method'], fields['plugin'], 'The gateway') AS broken
@@ -183,8 +183,10 @@ rules:
             ELSE list_contains(string_split(regexp_extract(e.text, 'listening \(\d+ plugins?: ([^;)]*)', 1), ', '), s.broken)
           END
           GROUP BY ALL
+      # Without the receipts a sync cannot be seen, but a new version still can.
+      - {given: *regressions, sql: *worked-before}
     signature: [broken]
-    explains: [{rule: [unknown-rpc-method, plugin-missing-module, plugin-manifest-invalid, plugin-register-failed], by: event}]
+    explains: [{rule: *regressions, by: event}]
     cause: A merge from upstream or an upgrade dropped a handler, a build setting or a manifest field, and was shipped because it built.
     symptom: A feature that worked yesterday is gone after the restart.
     resolution: Restore what the merge dropped, or go back to the last version. Gate merges with `journal-scan probe --fork`.
@@ -205,7 +207,12 @@ rules:
             2026-04-29T06:26:39+00:00 gw1 node[8]: [ws] ⇄ res ✗ briefing.resolve 1ms errorCode=INVALID_REQUEST errorMessage=unknown method: briefing.resolve conn=0c7d1284…6424 id=0915b9df…32af
           state: &synced
             cron/runs/daily-fork-sync.jsonl: '{"ts":1777430931005,"jobId":"daily-fork-sync","action":"finished","status":"ok"}'
-          expect: {title: briefing.resolve worked until the last merge or upgrade}
+          expect: {findings: 1, count: 1, title: briefing.resolve worked until the last merge or upgrade}
+        - |
+          2026-04-28T19:40:01+00:00 gw1 systemd[5]: Started openclaw-gateway.service - OpenClaw Gateway (v2026.5.7).
+          2026-04-28T19:40:31+00:00 gw1 node[7]: [gateway] http server listening (2 plugins: notes, telegram; 6.4s)
+          2026-04-29T02:49:10+00:00 gw1 systemd[5]: Started openclaw-gateway.service - OpenClaw Gateway (v2026.9.6).
+          2026-04-29T02:49:14+00:00 gw1 node[8]: [plugins] notes failed to load from /opt/gw/notes/index.ts: Error: Cannot find module 'zod'
         - log: |
             2026-04-28T19:40:31+00:00 gw1 node[7]: [gateway] http server listening (2 plugins: notes, telegram; 6.4s)
             2026-04-29T02:49:13+00:00 gw1 node[8]: [gateway] loading configuration…

@@ -12,7 +12,9 @@ shared:
       - rule: [provider-auth, provider-billing, provider-subscription, provider-rate-limit, provider-overload,
                provider-network, unknown-model, fallback-exhausted, incomplete-turn, error-envelope, stuck-spinner]
         by: run
-      - {rule: [fallback-exhausted, cron-failed, lane-wait, compaction-failed], by: [event, process], within: 5s, lag: 2s}
+      - {rule: [fallback-exhausted, compaction-failed], by: [event, process], within: 5s, lag: 2s}
+      # The aborted run still has to drain.
+      - {rule: [cron-failed, lane-wait], by: [event, process], within: 1m, lag: 2s}
       - {rule: [stuck-session, stuck-spinner, lane-wait, session-lock], by: session, within: 10m}
       - {rule: provider-cooldown, by: [event, provider], within: 1h}
   # What the gateway also calls a timeout.
@@ -93,22 +95,23 @@ rules:
   - <<: *turn
     id: run-timeout
     title: ["A request to {provider} timed out", "A model request timed out"]
+    extract: ['All models failed \(\d+\): [^|]*(?P<_first>timed out)']
     match:
       - contains: [embedded run timeout, Request timed out before a response was generated, "CLI exceeded timeout (",
-                   CLI produced no output for]
+                   CLI produced no output for, (overall turn limit), no-output watchdog stopped it]
         extract: 'timeoutMs=(?P<timeout_ms>\d+)'
         except: 'extending deadline'
         variant: deadline
       - in: model-error
         contains: [request timed out, "hasn't been responding",
-                   task timed out, turn idle timed out, attempt timed out, 请求超时]
+                   task timed out, aborted (timeout), turn idle timed out, attempt timed out, 请求超时]
         ignore_case: true
         except: *other-error
         # The lanes and the reply repeat the gateway's label without the provider's words.
         unless: {in: model-error, contains: [rawError, "detail="], pattern: *other-error, same: process, within: 1s}
       - {contains: "Profile ", pattern: 'Profile (?:(?P<provider>[\w.-]+):)?\S+ timed out'}
       - in: model-error
-        contains: ["reason=timeout", 'eason":"timeout"']
+        contains: [eason=timeout, 'eason":"timeout"', 'eason": "timeout"']
         where: text !~ 'rawError|detail=|errorPreview|"error":|state updated' OR text ~ 'was aborted'
         unless: {rule: [provider-network, provider-overload, session-lock], same: process, within: 1s}
     cause: The provider did not finish answering within the request timeout. It hung, or it is too slow for the prompt.
@@ -128,6 +131,7 @@ rules:
         - log: "[agent/embedded] embedded run failover decision: runId=4594 stage=assistant decision=fallback_model reason=timeout from=acme/acme-large profile=-"
           expect: {title: A request to acme timed out}
         - "Embedded agent failed before reply: LLM request timed out."
+        - "embedded_run_failover_decision decision=surface_error failoverReason=timeout provider=acme"
         - "[agent/embedded] Profile acme:default timed out. Trying next account..."
       quiet:
         - |

@@ -14,7 +14,8 @@ rules:
     match:
       - contains: [incomplete turn detected, empty response retries exhausted, reasoning-only retries exhausted,
                    surfacing incomplete-turn error, ended with an incomplete terminal response,
-                   ended without a visible assistant reply, "Agent couldn't generate a response"]
+                   ended without a visible assistant reply, "Agent couldn't generate a response", Agent couldn’t generate a response,
+                   produced no usable reply]
       - in: model-error
         contains: [stream ended without, stream ended before, reason=empty_response, without sending any chunks]
         ignore_case: true
@@ -52,7 +53,8 @@ rules:
     extract: [' provider=(?P<provider>[\w.-]+)/(?P<model>\S+)', ' model=(?P<model>\S+)']
     match:
       - contains: ["[context-overflow-", context overflow detected, context overflow persisted, "Context overflow: ",
-                   "Context overflow —", Context overflow recovery failed, Context limit exceeded]
+                   "Context overflow —", Context overflow recovery failed, Context limit exceeded, Preemptive context overflow,
+                   Context is too large and, prompt too large for the model]
         except: 'route=fits|precheck\] skipped'
         where: *ours
       - in: model-error
@@ -61,13 +63,14 @@ rules:
                    exceed context limit, exceeds the available context size, reason=context_overflow]
         ignore_case: true
         # A 402 or a limit on tokens per minute can be worded alike.
-        except: 'tokens per minute|more credits'
+        except: 'tokens per minute|more credits|could be due to'
     key: [{same: turn}, {same: [process, session], gap: 1m}, {same: process, gap: 1m}]
     signature: [model]
     explains:
       - {rule: [compaction-failed, fallback-exhausted, incomplete-turn, run-timeout, error-envelope], by: [event, run]}
       - {rule: [compaction-failed, lane-wait, stuck-session, session-lock], by: session, within: 15m}
-      - {rule: [compaction-failed, cron-failed], by: process, within: 5s}
+      - {rule: compaction-failed, by: process, within: 15m}
+      - {rule: cron-failed, by: process, within: 5s}
     recovered_by: *next-turn
     cause: The transcript and tool results no longer fit the model's window, or the configured window is larger than the real one.
     symptom: The reply is late while the session is compacted, or the user is told to start afresh.
@@ -88,7 +91,8 @@ rules:
         variant: hang
       - contains: [compaction failed, compaction timed out, compaction required but failed, compaction summarization failed,
                    full summarization failed, "summarization failed: ",
-                   timed out during compaction, limit exceeded during compaction, "compact() threw", cancelling compaction to preserve]
+                   timed out during compaction, limit exceeded during compaction, "compact() threw", cancelling compaction to preserve,
+                   compaction could not recover]
         ignore_case: true
         except: '(?:sqlite|database|leveldb|etcd|tsdb|rocksdb).*compaction|abortCompaction'
         where: *ours
@@ -112,6 +116,7 @@ rules:
         resolution: Upgrade; the fork mended the false overflow on 2026-07-28. Until then, send /new in that session.
     examples:
       fires:
+        - "⚠️ Auto-compaction could not recover this turn."
         - "[agent/embedded] auto-compaction failed for acme/acme-large: Nothing to compact (session too small)"
         - "[agent/embedded] [compaction-diag] end runId=b8cd sessionKey=agent:main:s4 diagId=ovf-1 trigger=overflow provider=acme/acme-large attempt=1 maxAttempts=1 outcome=failed reason=timeout durationMs=300012"
         - log: "[agent/embedded] compaction retry aggregate timeout (60000ms): proceeding with pre-compaction state runId=b8cd sessionId=7dc9"
@@ -178,10 +183,10 @@ rules:
                    cron isolated run returned an error payload]
       # The console moves the word "cron" into the prefix.
       - contains: ["[cron] ", "[cron:", 'Cron job "']
-        pattern: '\[cron(?::[^\]]+)?\] (?:job (?:execution timed out|failed|run returned error)|applying error backoff|.*delivery failed)|Cron job "[^"]+" failed'
+        pattern: '\[cron(?::[^\]]+)?\] (?:job (?:execution timed out|failed|run returned error)|applying error backoff|.*delivery failed)|Cron job "[^"]+" (?:failed|has been auto-disabled)'
       # A run's receipt, as `openclaw cron runs` prints it.
       - contains: ['"action":"finished"', '"action": "finished"', lastRunStatus, lastStatus]
-        pattern: '(?s)(?:"finished",.*"status"|last(?:Run)?Status"?): ?"error"'
+        pattern: '(?s)(?:"finished",.*"status"|last(?:Run)?Status"?)[:=] ?"?error\b'
         where: *ours
     key: [{same: turn}, {same: [process, job], gap: 5s}, {same: process, gap: 5s}]
     signature: [job]

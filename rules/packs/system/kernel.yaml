@@ -13,8 +13,8 @@ rules:
         pattern: 'segfault at [0-9a-f]+|general protection(?: fault)? ip|translation fault \(11\)'
         extract: ['(?P<command>[^\s\[]+)\[\d+\]:? (?:segfault|general|unhandled)', ' in (?P<library>[^\s\[]+)\[']
       - contains: [11/SEGV, signal=SEGV, "Caught <SEGV>", "11 (SEGV)", potentially unexpected fatal signal 11]
-      - contains: [Segmentation fault, SIGSEGV]
-        pattern: 'Segmentation fault(?:\s+\(core dumped\)|$)|signal:? SIGSEGV|SIGSEGV: segmentation violation'
+      - contains: [Segmentation fault, SIGSEGV, "exited on signal 11", " sig=11 "]
+        pattern: 'Segmentation fault(?:\s+\(core dumped\)| \(11\)|$)|signal[:=]? ?SIGSEGV|SIGSEGV: segmentation violation|on signal 11\b|ANOM_ABEND'
       - {contains: " dumped core", supporting: true}
     # The kernel, systemd-coredump and systemd each report the one crash.
     key: {same: host, gap: 3s}
@@ -22,6 +22,8 @@ rules:
     supersedes: [{rule: unit-failed, same: unit, within: 2s}]
     explains:
       - {rule: [crash-loop, session-interrupted], by: [event, unit], within: 5m}
+      # The kernel names the command and not its unit.
+      - {rule: crash-loop, by: command, within: 1m}
       - {rule: dependency-failed, by: dependency}
     recovered_by: [{mark: program-ready, by: unit}, {mark: service-started, by: unit}]
     cause: A bug in the program's native code or in a library. Crashes in many unrelated programs point to bad memory.
@@ -53,7 +55,7 @@ rules:
                    "BTRFS error (device", "JBD2: Error", "Shutting down filesystem", Filesystem has been shut down,
                    rejecting I/O to offline device, "error: { UNC }", "(media error)", " transferring data, sector ",
                    "SQUASHFS error: "]
-        pattern: '(?i)dev(?:ice)?\b|sector|journal|filesystem|XFS|BTRFS|EXT\d|sense|UNC|media error|nvme|mmc|JBD|SQUASHFS'
+        pattern: '(?i)dev(?:ice)?\b|sector|journal|filesystem|XFS|BTRFS|EXT\d|sense|UNC|media error|nvme|mmc|JBD|SQUASHFS|page write'
         # Floppy and optical drives fail like this when they are empty.
         except: ['dev (?:fd|sr)\d', SQLite]
         where: *kernel

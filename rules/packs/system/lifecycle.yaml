@@ -44,6 +44,20 @@ benign:
     match: {contains: "ain process exited, code=killed", pattern: 'status=(?:15/TERM|2/INT|1/HUP|13/PIPE)'}
     examples: {fires: ["shop.service: Main process exited, code=killed, status=15/TERM"]}
 
+  - id: boot-steps
+    why: What a service manager and journald say at every start.
+    match:
+      - contains: ["Reached target ", "Listening on ", "Created slice ", "Startup finished in ", Queued start job for default target]
+        pattern: '^(?:Reached|Listening|Created|Startup|Queued) '
+        where: program = 'systemd' OR identifier = 'systemd'
+      - contains: [Journal started, "untime Journal (", "ystem Journal (", Time spent on flushing]
+        identifier: systemd-journald
+    examples:
+      fires:
+        - "2026-05-10T07:00:01+00:00 gw1 systemd[1]: Reached target basic.target - Basic System."
+        - "2026-05-10T07:00:01+00:00 gw1 systemd-journald[301]: Journal started"
+      quiet: ["2026-05-10T07:00:01+00:00 gw1 shop[88]: Listening on port 8080"]
+
   - id: unmet-condition
     why: The unit does not apply to this machine.
     match: {contains: [Condition check resulted in, because of an unmet condition check, because of a failed condition check]}

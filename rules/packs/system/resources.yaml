@@ -95,7 +95,8 @@ rules:
     signature: [unit, port]
     explains:
       - {rule: [unit-failed, uncaught-exception], by: [event, process, unit], within: 30s}
-      - {rule: crash-loop, by: [event, unit], within: 5m}
+      - {rule: crash-loop, by: [event, unit], within: 5m, lag: 1m}
+      - {rule: dependency-failed, by: dependency}
     recovered_by: [{mark: program-ready, by: unit}]
     cause: Another process listens there, often an older copy of the same program that systemd does not control.
     symptom: The service exits at start-up, while the port may still answer.

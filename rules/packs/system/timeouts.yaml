@@ -15,7 +15,7 @@ rules:
     title: ["{unit} missed its watchdog", "A service missed its watchdog"]
     extract: [*unit, '\(limit (?P<limit>[^)]+)\)']
     match:
-      - contains: [atchdog timeout (limit, "atchdog timeout!", "result 'watchdog'", "Result: watchdog"]
+      - contains: [atchdog timeout (limit, "atchdog timeout!", "service: Watchdog timeout", "result 'watchdog'", "Result: watchdog"]
         except: 'Watchdog disabled'
         where: *manager
     key: {same: unit, gap: 100s}
@@ -44,10 +44,10 @@ rules:
         extract: 'for device (?:\S+ - )?(?P<device>\S*[^\s.])'
         fields: {kind: device}
         variant: device
-      - contains: [operation timed out. , Mounting timed out, mounting timed out, Starting timed out, Activation timed out,
+      - contains: [operation timed out, Mounting timed out, mounting timed out, Starting timed out, Activation timed out,
                    /start timed out, "Timed out starting ", "Timed out mounting ", failed because a timeout was exceeded]
         except: '(?i)(?:reload|stop\S*) operation|(?:un|re)mounting'
-        pattern: '(?:[Ss]tart\S*|condition|\.service:?) operation timed out\. |ing timed out\. |Activation timed|/start timed|^(?:\[ TIME \] )?Timed out|Job for '
+        pattern: '(?:[Ss]tart\S*|condition|\.service:?) operation timed out(?:\.|$)|ing timed out\.|Activation timed|/start timed|^(?:\[ TIME \] )?Timed out|Job for '
         where: *manager
       # The same result ends a stop that timed out.
       - contains: "with result 'timeout'"
@@ -91,7 +91,7 @@ rules:
                    Unmounting timed out, unmounting timed out, still around after, "Timed out stopping ", /stop timed out]
         pattern: "ing timed out|(?:stop|final)[\\w-]*'? timed out|around after (?:final )?SIGKILL|Timed out stopping"
         where: *manager
-      - contains: ["shutdown timed out; exiting", "shutdown deadline reached; abandoning"]
+      - contains: ["shutdown timed out; exiting", "[gateway] shutdown timed out", "shutdown deadline reached; abandoning"]
     # Each stage of a stop has its own timeout, 90 s by default.
     key: {same: unit, gap: 100s}
     supersedes: [{rule: [unit-failed, process-killed], same: unit, within: 10s}]

@@ -6,7 +6,8 @@ shared:
   - &once {same: unit, gap: 4s}
   - &manager program = 'systemd' OR identifier = 'systemd' OR pid IS NULL
   - &running-again [{mark: program-ready, by: unit}, {mark: service-started, by: unit}]
-  - &loop {rule: crash-loop, by: [event, unit], within: 5m}
+  # `systemctl status` tells of the loop before it tells of the exit.
+  - &loop {rule: crash-loop, by: [event, unit], within: 5m, lag: 1m}
   - &dependents {rule: dependency-failed, by: dependency}
   - &interrupted {rule: session-interrupted, by: unit, within: 5m}
   - &status [systemctl status UNIT, journalctl -u UNIT -n 50]
@@ -16,6 +17,10 @@ rules:
     title: ["{unit} exited with status {status}", "{unit} failed", "A unit exited with status {status}", "A unit failed"]
     extract: [*unit, 'status=(?P<status>[1-9][\w/]*)', "with result '(?P<result>[\\w-]+)'"]
     match:
+      - contains: ["code=killed", "code=dumped"]
+        pattern: '(?:[Mm]ain process exited, |Main PID: \d+ \()code=(?:killed|dumped), (?:status=\d+/|signal=)(?P<signal>ABRT|BUS|ILL|FPE|TRAP|SYS)'
+        where: *manager
+        variant: crashed
       - contains: ["ain process exited", "ontrol process exited", "ount process exited"]
         pattern: 'process exited,(?: code=exited,?)? status=[1-9]'
         # With SuccessExitStatus= systemd still logs the status. 143 is how a JVM or a shell obeys SIGTERM.
@@ -32,6 +37,7 @@ rules:
         pattern: '^(?:\[FAILED\] )?Failed to (?:start|mount) .*\.$'
         where: program = 'systemd' OR identifier = 'systemd' OR text LIKE '[FAILED]%'
         unless: {contains: ["Failed with result '", entered failed state, process exited], same: host, within: 2s}
+      - {contains: "Failed to start ", pattern: '^Failed to start ', where: *manager, supporting: true}
     key: *once
     signature: [unit, status]
     explains: [*loop, *dependents]
@@ -40,6 +46,12 @@ rules:
     symptom: The service is down until it is restarted.
     resolution: Read the unit's last lines before the exit. `journalctl -u UNIT -n 50` shows them.
     probes: *status
+    variants:
+      crashed:
+        title: ["{unit} crashed with SIG{signal}", "A service crashed with SIG{signal}", A service crashed]
+        cause: The program stopped itself or hit a fault, as after a failed assertion or a failed allocation.
+        resolution: Read its last lines, and the backtrace in `coredumpctl info`.
+        probes: [journalctl -u UNIT -n 50, coredumpctl list]
     examples:
       fires:
         - log: |
@@ -47,6 +59,8 @@ rules:
             2026-05-10T07:00:01+00:00 gw1 systemd[1]: shop.service: Failed with result 'exit-code'.
             2026-05-10T07:00:01+00:00 gw1 systemd[1]: Failed to start shop.service - Web shop.
           expect: {findings: 1, count: 1, title: shop.service exited with status 1/FAILURE}
+        - log: "shop.service: Main process exited, code=dumped, status=6/ABRT"
+          expect: {variant: crashed, title: shop.service crashed with SIGABRT}
         - "Main PID: 88 (code=exited, status=2)"
         - "Unit shop.service entered failed state."
         - "2026-05-10T07:00:01+00:00 gw1 systemd[1]: Failed to start Web shop."
@@ -58,9 +72,11 @@ rules:
     aliases: [restart-loop]
     title: ["{unit} keeps failing and restarting", "A service keeps failing and restarting"]
     severity: critical
-    extract: [*unit, 'too quickly for (?P<unit>\S+)']
+    # The kernel knows a command by its first 15 letters.
+    extract: [*unit, 'too quickly for (?P<unit>\S+)', '^(?P<command>[\w-]{1,15})\S*\.service']
     match:
-      - contains: [request repeated too quickly, "start-limit-hit", "Result: start-limit", "result 'start-limit'"]
+      - contains: [request repeated too quickly, "start-limit-hit", "Result: start-limit", "result 'start-limit'",
+                   was attempted too often]
         variant: gave-up
         counted: false
       - contains: restart-loop breaker tripped
@@ -174,17 +190,17 @@ rules:
     extract: [*unit]
     match:
       - contains: ["code=killed", "code=dumped"]
-        pattern: '(?:[Mm]ain process exited, |Main PID: \d+ \()code=(?:killed|dumped), (?:status=\d+/|signal=)(?P<signal>KILL|ABRT|BUS|ILL|FPE|QUIT|TRAP|SYS)'
+        pattern: '(?:[Mm]ain process exited, |Main PID: \d+ \()code=(?:killed|dumped), (?:status=\d+/|signal=)(?P<signal>KILL|QUIT)'
         where: *manager
     key: *once
     signature: [unit, signal]
     supersedes: [{rule: unit-failed, same: unit, within: 2s}]
     explains: [*loop, *dependents, *interrupted]
     recovered_by: *running-again
-    cause: Something outside sent SIGKILL, and the log shows no OOM kill or stop timeout. SIGABRT and its kind mean that the program crashed by itself.
+    cause: Something outside sent the signal, and the log shows no OOM kill or stop timeout.
     symptom: The service stops dead, and work in progress is lost.
-    resolution: Look for an OOM kill in `journalctl -k`. If there is none, a person, script or supervisor sent it. For a crash, see `coredumpctl info`.
-    probes: [journalctl -k -g oom, coredumpctl list]
+    resolution: Look for an OOM kill in `journalctl -k`. If there is none, a person, script or supervisor sent it.
+    probes: [journalctl -k -g oom]
     examples:
       fires:
         - log: "shop.service: Main process exited, code=killed, status=9/KILL"
