@@ -5,7 +5,7 @@ WITH exits AS (
     FROM marks m
     WHERE m.mark = 'service-exited' AND NOT starts_with(coalesce(m.fields['status'], ''), '0')
 )
-SELECT exits.ts AS exited, exits.unit, exits.status, e.id, e.ts, e.text
+SELECT exits.ts AS exited, exits.host, exits.unit, exits.status, e.id, e.ts, e.text
 FROM (
     SELECT *, coalesce(host, '') AS machine FROM events
     WHERE program IS DISTINCT FROM 'systemd' AND unit IN (SELECT unit FROM exits)

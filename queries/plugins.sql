@@ -1,17 +1,20 @@
 -- Which plugins loaded at each start, and which failed?
+WITH lines AS (
+    SELECT event_id, mark, fields['plugins'] AS names FROM marks WHERE mark IN ('program-starting', 'plugins-loaded')
+    UNION ALL
+    SELECT first_event, 'failed', fields['plugin'] FROM findings WHERE starts_with(rule, 'plugin-')
+), starts AS (
+    -- A paste has no pid, and a container has the same one each time, so starts are counted too.
+    SELECT e.id, e.ts, e.host, e.pid, e.boot_id, mark, names, count(*) FILTER (mark = 'program-starting')
+        OVER (PARTITION BY e.host, e.boot_id, e.pid ORDER BY e.ts, e.id) AS nth
+    FROM lines JOIN events e ON e.id = event_id
+)
 SELECT
-    e.ts AS started,
-    e.host,
-    e.pid,
-    list_sort(string_split(coalesce(m.fields['plugins'], ''), ', ').list_filter(lambda name: name != '')) AS loaded,
-    (
-        SELECT coalesce(list_sort(list_distinct(list(f.fields['plugin']))), [])
-        FROM findings f JOIN events first_line ON first_line.id = f.first_event
-        WHERE starts_with(f.rule, 'plugin-')
-          AND first_line.pid IS NOT DISTINCT FROM e.pid
-          AND first_line.host IS NOT DISTINCT FROM e.host
-          AND first_line.boot_id IS NOT DISTINCT FROM e.boot_id
-    ) AS failed
-FROM marks m JOIN events e ON e.id = m.event_id
-WHERE m.mark = 'plugins-loaded'
-ORDER BY e.ts, e.id;
+    ts AS started,
+    host,
+    pid,
+    list_sort(string_split(coalesce(names, ''), ', ').list_filter(lambda name: name != '')) AS loaded,
+    list_sort(list_distinct(list(if(mark = 'failed', names, NULL)) OVER (PARTITION BY host, boot_id, pid, nth))) AS failed
+FROM starts
+QUALIFY mark = 'plugins-loaded'
+ORDER BY ts, id;

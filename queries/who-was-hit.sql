@@ -1,5 +1,6 @@
 -- Which conversations had failures, and which failures?
 SELECT
+    host,
     channel,
     session,
     count(DISTINCT coalesce(turn, key)) AS failed_turns,
@@ -9,4 +10,4 @@ SELECT
 FROM findings
 WHERE session IS NOT NULL AND severity != 'info'
 GROUP BY host, channel, session
-ORDER BY failed_turns DESC, first, session, channel;
+ORDER BY failed_turns DESC, first, session, channel, host;

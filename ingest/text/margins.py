@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from .decoration import PROMPT
+from .pretty import record_indent, with_records_joined
 from .stamps import opens_with_stamp
 
 _QUOTE = r"^ {0,8}>(?: ?>)* ?"
 _GUTTERS = (
-    r"^[\w./-]*(?:\.log|\.txt|/[\w-]+|syslog|messages)(?:\.[0-9]+)?(?:\.gz)?(?::[0-9]+:|-[0-9]+-|:)",  # grep -H
+    r"^[\w./-]*(?:\.log|\.txt|\.jsonl?|/[\w-]+|syslog|messages)"  # grep -H
+    r"(?:\.[0-9]+)?(?:\.gz)?(?::[0-9]+:|-[0-9]+-|:)",
     r"^[0-9]+[:-]",  # grep -n
     r"^ *[0-9]+\t",  # cat -n
     r"^(?:kern|user|daemon|syslog) *:[a-z]+ *: ",  # dmesg -x
@@ -40,6 +42,8 @@ class Margin:
     cut_name: tuple[str, str] | None = None
     """The first line's container, where the paste began in the middle of its name, and the whole name."""
     docker_records: bool = False
+    record_indent: int | None = None
+    """Set where each JSON record is spread over lines."""
 
     def strip(self, lines: pl.DataFrame) -> pl.DataFrame:
         """Take the margin off `text`. Adds `service`, and the `width` and `unnumbered` of the line as it stood."""
@@ -49,6 +53,8 @@ class Margin:
             logged = record.str.json_path_match("$.log").str.strip_chars_end("\r\n")
             unwrapped = pl.concat_str(record.str.json_path_match("$.time"), logged, separator=" ")
             lines = lines.select(text=pl.coalesce(unwrapped, text))
+        if self.record_indent is not None:
+            lines = with_records_joined(lines, self.record_indent)
         lines = lines.with_columns(as_given=text, service=pl.lit(None, pl.String), unnumbered=False)
         for pattern in self.patterns:
             if pattern == self.numbered:
@@ -71,6 +77,8 @@ def find_margin(head: pl.Series) -> Margin:
     sample = [line[:_SAMPLE_CHARACTERS] for line in head.head(_SAMPLE_LINES) if not line.lstrip().startswith("```")]
     if any(line.startswith(_DOCKER_RECORD) for line in sample):
         return Margin(docker_records=True)
+    if (depth := record_indent(head)) is not None:
+        return Margin(record_indent=depth)
     patterns = []
 
     def strip(pattern: str) -> None:
@@ -100,7 +108,8 @@ def _after(pattern: str, sample: list[str]) -> list[str]:
 
 
 def _precedes_a_stamp(pattern: str, sample: list[str]) -> bool:
-    return any(map(opens_with_stamp, _after(pattern, sample)))
+    """A JSON record counts too, which has its stamp inside."""
+    return any(opens_with_stamp(rest) or rest.startswith('{"') for rest in _after(pattern, sample))
 
 
 def _is_usual(pattern: str, sample: list[str], share: float = 0.5) -> bool:

@@ -8,7 +8,7 @@ import polars as pl
 
 from .stamps import DATED
 
-_TIME_KEY = '"(?:time|ts|timestamp|@timestamp|date|datetime|asctime|@t|t)": ?'
+TIME_KEY = '"(?:time|ts|timestamp|@timestamp|date|datetime|asctime|@t|t)": ?'
 _TIME_VALUE = '(?:"[^"]*[0-9]:[0-9][^"]*"|"?1[0-9.]{9,})'
 _HOST_KEYS = ("hostname", "host")
 _TIME = rf"(?:{DATED}|1[0-9]{{9}}(?:[0-9]{{3}}){{0,3}}(?:\.[0-9]+)?)"
@@ -33,7 +33,7 @@ class Records:
     def stamps(self, lines: pl.Series) -> pl.Series:
         found = lines.clear(len(lines))
         if self.json:
-            found = _top_level(lines, _TIME_KEY, _TIME_VALUE)
+            found = _top_level(lines, TIME_KEY, _TIME_VALUE)
             # tslog writes this date before its `time`, so a line that was cut short may still have it.
             found = _or_else(found, lines, r'^ {0,8}\{.*"_meta":\{.*?"date":"([^"]+)"', 1)
         if self.led:

@@ -140,3 +140,14 @@ def test_runs_and_sessions_sum_up_their_lines_and_findings(stores):
 
     assert runs == [{"run_id": RUN, "lines": 14, "rules": ["run-timeout", "provider-overload", "fallback-exhausted"]}]
     assert sessions == [{"channels": ["telegram"], "runs": 2, "failures": 4}]
+
+
+def test_a_plugin_that_was_mended_failed_only_at_its_own_start(tmp_path):
+    lines = (CAPTURES["mixed-a-5.7"] / "journal.short.txt").read_text().splitlines(keepends=True)
+    second_start = max(n for n, line in enumerate(lines) if "loading configuration" in line)
+    mended = [line for n, line in enumerate(lines) if n < second_start or "round-table" not in line]
+    (tmp_path / "log").write_text("".join(mended).replace("node[233]", "node[84]"))
+
+    rows = json.loads(run("query", "plugins", tmp_path / "log", "-o", "json").stdout)
+
+    assert [row["failed"] for row in rows] == [["round-table"], []]

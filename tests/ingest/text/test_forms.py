@@ -229,3 +229,28 @@ def test_a_sender_is_read_with_parts_of_its_prefix_gone(read, prefix, sender):
     result = read(f"{prefix}state: lost\n")
 
     assert (result.senders, result["message"]) == ([sender], ["state: lost"])
+
+
+RECORDS = [
+    {"time": f"2026-05-05T10:00:0{n}Z", "hostname": "gw1", "_meta": {"tags": ["a"], "n": n}, "message": " a  b "}
+    for n in (1, 2, 3)
+]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "".join(json.dumps(record, indent=2) + "\n" for record in RECORDS),
+        "$ jq -s . api.log\n" + json.dumps(RECORDS, indent=4) + "\n",
+        "".join(f"/tmp/api/api-2026-05-05.log:{json.dumps(record)}\n" for record in RECORDS),
+        "".join(f"{n}:{json.dumps(record)}\n" for n, record in enumerate(RECORDS, 9)),
+    ],
+    ids=["jq", "jq -s", "grep -H", "grep -n"],
+)
+def test_json_lines_that_went_through_jq_or_grep_are_still_records(read, text):
+    line_ends = [at + 1 for at, character in enumerate(text) if character == "\n"]
+
+    for result in (read(text), read(text, cuts=line_ends[::2])):
+        assert [json.loads(message) for message in result["message"]] == RECORDS
+        assert result.times == [f"2026-05-05 10:00:0{n}" for n in (1, 2, 3)]
+        assert (result.format, result.unparsed, set(result["host"])) == ("jsonl", 0, {"gw1"})
