@@ -38,11 +38,11 @@ _AWAITED_MARKS = f"""
         FROM ({MARKS}) m
         JOIN (SELECT DISTINCT mark, basis FROM waits) USING (mark)
         LEFT JOIN stored.joined_ids j USING (event_id)
-        WHERE mark IN (SELECT mark FROM waits)
+        WHERE mark IN $marks
     ) m
     JOIN waits w USING (mark, basis, realm, shared)
     WHERE CASE
-        WHEN mark = '{PLUGINS_LOADED}' THEN w.plugin IN regexp_extract_all(m.fields['plugins'], '{PLUGIN_NAME}')
+        WHEN mark = '{PLUGINS_LOADED}' THEN w.plugin IN regexp_extract_all(m.plugins, '{PLUGIN_NAME}')
         ELSE true
     END
 """
@@ -55,7 +55,7 @@ def find_recoveries(db: Connection, chronicle: Chronicle, ruleset: RuleSet) -> p
         return pl.LazyFrame(schema={"id": pl.Int64, "recovered": pl.Boolean, "recovered_at": TIMESTAMP})
     shared = " ".join(f"WHEN '{basis}' THEN {_SHARED[basis][1]}" for basis in waiting["basis"].unique())
     with registered(db, waits=waiting.filter(pl.col("wait").is_first_distinct()).select("wait", *_WAIT)):
-        marks = fetch_frame(db, _AWAITED_MARKS.format(shared=shared))
+        marks = fetch_frame(db, _AWAITED_MARKS.format(shared=shared), {"marks": waiting["mark"].unique().to_list()})
     ends = waiting.lazy().select("id", "wait", moment=_moment("last_clock", "last_line"))
     return (
         ends.sort("moment")

@@ -153,9 +153,12 @@ def _by_shared_key(chronicle: Chronicle, ways: pl.DataFrame) -> pl.LazyFrame:
         for tie in {*ways["tie"], "host"}
         for shared, guessed in [_key(tie)]
     )
+    # Strings make an as-of join several times slower.
+    key = pl.struct("realm", "cause_rule", "tie", "shared").hash()
     causes = (
-        keyed.select("realm", "tie", "shared", cause="id", cause_rule="rule", cause_guessed="guessed")
+        keyed.rename({"rule": "cause_rule"})
         .join(ways.lazy(), on=["cause_rule", "tie"], how="semi")
+        .select(key=key, cause="id", cause_guessed="guessed")
         .join(chronicle.lines.lazy().select(cause="finding", cause_at="at", cause_clock="clock"), on="cause")
         .sort("cause_at", "cause")
     )
@@ -167,14 +170,14 @@ def _by_shared_key(chronicle: Chronicle, ways: pl.DataFrame) -> pl.LazyFrame:
             at=pl.col("at") - (pl.col("cause_rule") == pl.col("effect_rule")),
             # A log that begins in the middle of a loop shows a restart first and its cause next.
             lag=pl.when("loops", tie="unit").then(pl.max_horizontal("lag", "within")).otherwise("lag"),
+            key=key,
         )
         .sort("at")
     )
     gap = pl.col("clock") - pl.col("cause_clock")
-    on = ["realm", "cause_rule", "tie", "shared"]
-    before = effects.join_asof(causes, left_on="at", right_on="cause_at", by=on, check_sortedness=False)
+    before = effects.join_asof(causes, left_on="at", right_on="cause_at", by="key", check_sortedness=False)
     after = effects.filter(pl.col("lag") > 0).join_asof(
-        causes, left_on="at", right_on="cause_at", by=on, strategy="forward", check_sortedness=False
+        causes, left_on="at", right_on="cause_at", by="key", strategy="forward", check_sortedness=False
     )
     return pl.concat([before.filter(gap <= pl.col("within")), after.filter(-gap <= pl.col("lag"))]).with_columns(
         inferred=pl.col("guessed") | pl.col("cause_guessed")

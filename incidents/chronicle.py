@@ -2,7 +2,8 @@
 
 Every row has a `realm`, outside which nothing is compared: its host, or its source where the host or the time is
 unknown. `clock` is in microseconds, and 0 throughout a source with no time, so that order alone counts there. `at`
-orders all rows strictly, also within one tick.
+orders all rows strictly, also within one tick. `place` is its unit. Text forms name none: there, all lines are taken
+as one unit's.
 """
 
 from collections.abc import Collection
@@ -20,11 +21,15 @@ PLUGINS_LOADED, PLUGIN_NAME = "plugins-loaded", r"[^,\s]+"
 
 _REALM = "CASE WHEN {host} IS NULL OR {ts} IS NULL THEN concat({host}, '/', l.source_id) ELSE {host} END AS realm"
 
-_FINDINGS = f"""
-    SELECT f.id, f.key, f.rule, f.signature, f.severity, f.title, f.count, f.first, f.last, f.host, f.unit, f.process,
-        f.channel, f.session, f.run_id, f.turn, f.inferred, l.pid, l.unit IS NULL AS unit_inferred,
-        f.first IS NOT NULL OR l.monotonic IS NOT NULL AS timed, {_REALM.format(host="f.host", ts="f.first")}
-        {{captures}}
+_FINDINGS = """
+    SELECT id, key, rule, signature, severity, title, count, first, last, host, unit, process, channel, session, run_id,
+        turn, inferred, coalesce(unit, '') AS place {captures}
+    FROM stored.findings
+"""
+
+_FIRST_LINES = f"""
+    SELECT f.id, l.pid, l.unit IS NULL AS unit_inferred, f.first IS NOT NULL OR l.monotonic IS NOT NULL AS timed,
+        {_REALM.format(host="f.host", ts="f.first")}
     FROM stored.findings f
     LEFT JOIN stored.lines l ON l.id = f.first_event
 """
@@ -42,8 +47,11 @@ MARKS = f"""
     SELECT m.mark, m.event_id, coalesce(m.ts, l.ts) AS ts,
         coalesce(epoch_us(coalesce(m.ts, l.ts)), l.monotonic, 0) AS clock,
         {_REALM.format(host="l.host", ts="coalesce(m.ts, l.ts)")},
-        coalesce(m.unit, l.unit, l.inferred_unit, '') AS place, l.pid, l.channel, l.session, l.run_id, m.fields
-    FROM (FROM stored.marks UNION ALL BY NAME FROM stored.plain_marks) m
+        coalesce(m.unit, l.unit, l.inferred_unit, '') AS place, l.pid, l.channel, l.session, l.run_id, m.plugins
+    FROM (
+        SELECT mark, event_id, ts, unit, fields['plugins'] AS plugins FROM stored.marks
+        UNION ALL SELECT mark, event_id, NULL, unit, fields['plugins'] FROM stored.plain_marks
+    ) m
     JOIN stored.lines l ON l.id = m.event_id
 """
 _LIFECYCLE = f"SELECT mark, event_id, ts, clock, realm, place FROM ({MARKS}) WHERE mark IN {SCHEDULED, STARTED, EXITED}"
@@ -65,16 +73,16 @@ def captured(name: str) -> str:
 
 def load_chronicle(db: Connection, captures: Collection[str]) -> Chronicle:
     names = {f"capture_{n}": name for n, name in enumerate(captures)}
-    columns = "".join(f", f.fields[${parameter}] AS {parameter}" for parameter in names)
-    findings = fetch_frame(db, _FINDINGS.format(captures=columns), names)
+    columns = "".join(f", fields[${parameter}] AS {parameter}" for parameter in names)
+    findings = fetch_frame(db, _FINDINGS.format(captures=columns), names).rechunk()
     findings = findings.rename({parameter: captured(name) for parameter, name in names.items()})
     lines, marks = _on_one_axis(fetch_frame(db, _LINES), fetch_frame(db, _LIFECYCLE))
     spans = lines.group_by(id="finding").agg(
         pl.col("at", "clock").first(), pl.col("at", "clock").last().name.prefix("last_"), last_line=pl.last("event_id")
     )
-    # Text forms name no unit: there, all lines are taken as one unit's.
-    findings = findings.rechunk().join(spans, on="id", how="left").with_columns(place=pl.col("unit").fill_null(""))
-    return Chronicle(_with_lifecycle(findings.sort("at", "id"), lines, marks), lines, marks)
+    starts = fetch_frame(db, _FIRST_LINES).rechunk().join(spans, on="id").sort("at", "id")
+    findings = _with_lifecycle(starts.join(findings, on="id", how="left", maintain_order="left"), lines, marks)
+    return Chronicle(findings, lines, marks)
 
 
 def _on_one_axis(lines: pl.DataFrame, marks: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

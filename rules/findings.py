@@ -29,7 +29,12 @@ class Derived(NamedTuple):
 
 
 class _Judged(NamedTuple):
+    """No more of the lines than is still needed, since in a storm they are most of the memory in use."""
+
+    standing: pl.DataFrame
+    """The claims of rules that nothing superseded."""
     claims: pl.DataFrame
+    """The `event_id`, `claim`, `owner`, `kind` and `superseded_by` of every claim."""
     events: pl.DataFrame
     """The `ord`, `event_id` and `ts` of every line."""
 
@@ -56,31 +61,33 @@ def _judge(db: Connection, ruleset: RuleSet, now: datetime | None) -> tuple[_Jud
     horizons = cache(lambda: fetch_horizons(db, micros(now - _EPOCH) if now else None))
     restart_terms = [leaf.term for mark in ruleset.marks.values() if mark.restart for leaf in mark.match.leaves()]
 
-    def judge(hits: pl.DataFrame) -> tuple[_Judged, list[int]]:
+    def judge(hits: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame, list[int]]:
         lines = locate(hits, restart_terms)
         evaluation = Evaluation(ruleset, lines, horizons)
         claims = claim_lines(ruleset, evaluation.held_lines())
         tables.write_marks(db, claims)
-        return _Judged(claims, lines.select("ord", "event_id", "ts")), evaluation.deadlines
+        return lines.select("ord", "event_id", "ts"), claims, evaluation.deadlines
 
     plan = make_plan(ruleset, count_hits(db))
     tables.write_plan(db, plan)
-    hits = fetch_hits(db, plan.wanted)
-    judged, deadlines = judge(hits)
+    hits = in_order(fetch_hits(db, plan.wanted))
+    events, claims, deadlines = judge(hits)
     # SQL reads what the other matches found. Its rows then count as hits like any others.
-    if rows := queries.hits(judged.claims):
+    if rows := queries.hits(claims):
         db.execute("DELETE FROM stored.marks")
-        judged, deadlines = judge(in_order(pl.concat([hits, *rows])))
+        events, claims, deadlines = judge(in_order(pl.concat([hits, *rows])))
+    stands = (claims["kind"] == "rule") & claims["superseded_by"].is_null()
+    standing = claims.drop("term", "source_id", "pid", "service", "kind").filter(stands)
+    judged = _Judged(standing, claims.select("event_id", "claim", "owner", "kind", "superseded_by"), events)
     deadline = _EPOCH + timedelta(microseconds=min(deadlines)) if deadlines else None
     return judged, Derived(deadline, {answer["term"][0] for answer in rows})
 
 
 def _write_failures(db: Connection, ruleset: RuleSet, judged: _Judged, known: pl.DataFrame) -> pl.DataFrame | None:
     """Store findings and their occurrences, and return the evidence, if there is any."""
-    standing = judged.claims.filter(pl.col("kind") == "rule", pl.col("superseded_by").is_null())
-    if standing["supporting"].all():
+    if judged.standing["supporting"].all():
         return None
-    grouped = group_claims(ruleset, standing)
+    grouped = group_claims(ruleset, judged.standing)
     evidence = _evidence(grouped, judged.events)
     ids = tables.write_findings(db, ruleset, summarise(ruleset, grouped, evidence), known)
     evidence = evidence.join(ids, on="group", how="left", maintain_order="left")

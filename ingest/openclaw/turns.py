@@ -1,5 +1,7 @@
 """Which of the gateway's lines belong to one turn."""
 
+from functools import cache
+
 import polars as pl
 
 from ..grouping import answers, before, close_behind, edges_back, merged
@@ -48,6 +50,7 @@ def _workers(rows: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([started, edges_back(of_workers, goes_on & close_behind(ATTEMPT_SECONDS, "worker"))])
 
 
+@cache
 def _follows(*by: str) -> pl.Expr:
     """Whether a line can be the next of the one before it."""
     earlier = before("step")
@@ -60,6 +63,7 @@ def _follows(*by: str) -> pl.Expr:
     return close_behind(BURST_SECONDS, *by) & (earlier < _STEP) & ~pauses & ~differs.fill_null(False)
 
 
+@cache
 def _has_rival(*by: str) -> pl.Expr:
     """Whether another turn stopped short of this step just before, so that the line may as well be that one's."""
     return (
@@ -86,7 +90,7 @@ def _first_of_last(last: pl.DataFrame) -> pl.Expr:
 
 def _same_errors(ending: pl.DataFrame) -> pl.DataFrame:
     """Where turns fail together, their errors may tell whose line is whose."""
-    failed = ending.filter(_ERROR.is_not_null()).sort("process", "error", "row")
+    failed = ending.drop_nulls("error").sort("process", "error", "row")
     return edges_back(failed, _follows("error") & ~_has_rival("error"))
 
 

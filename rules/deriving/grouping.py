@@ -10,9 +10,14 @@ from .temporal import micros
 
 
 def group_claims(ruleset: RuleSet, claims: pl.DataFrame) -> pl.DataFrame:
-    """Add `key`, which names the finding in any store, and `group`, its first claim. Support alone is dropped."""
+    """Add `group`, a finding's first claim, and on it `key`, its name in any store. Support alone is dropped."""
     keys = _with_runs_apart(_with_episodes_apart(_keys(ruleset, claims)))
-    grouped = claims.hstack(keys.sort("claim").select("key", "group"))
+    firsts = keys.lazy().filter(pl.col("claim") == pl.col("group"))
+    names = firsts.select("claim", key=joined("owner", "key", "episode", "later_run"))
+    named = (
+        keys.lazy().select("claim", "group").sort("claim").join(names, on="claim", how="left", maintain_order="left")
+    )
+    grouped = claims.hstack(named.drop("claim").collect(engine="in-memory"))
     if not claims["supporting"].any():
         return grouped
     return grouped.filter(pl.col("group").is_in(pl.col("group").filter(~pl.col("supporting")).implode()))
@@ -34,8 +39,7 @@ def _keys(ruleset: RuleSet, claims: pl.DataFrame) -> pl.DataFrame:
     keyless = pl.col("key").is_null()
     return (
         pl.concat([declared.lazy().filter(~keyless), declared.lazy().filter(keyless).with_columns(key=event)])
-        .select("claim", "at", "gap", "run", key=joined("owner", "key"))
-        .with_columns(group=pl.col("claim").min().over("key"))
+        .select("claim", "at", "gap", "run", "owner", "key", group=pl.col("claim").min().over("owner", "key"))
         .sort("group", "claim")
         .collect(engine="in-memory")
     )
@@ -57,7 +61,7 @@ def _declared_key(keys: tuple[Key, ...]) -> tuple[pl.Expr, pl.Expr]:
 def _with_episodes_apart(keys: pl.DataFrame) -> pl.DataFrame:
     begins = pl.col("group").is_first_distinct() | (pl.col("at").diff() > pl.col("gap"))
     start = pl.when(pl.col("gap").is_not_null()).then(pl.when(begins).then("at").forward_fill())
-    return keys.with_columns(group=pl.when(begins).then("claim").forward_fill(), key=joined("key", start))
+    return keys.with_columns(group=pl.when(begins).then("claim").forward_fill(), episode=start)
 
 
 def _with_runs_apart(keys: pl.DataFrame) -> pl.DataFrame:
@@ -70,4 +74,4 @@ def _with_runs_apart(keys: pl.DataFrame) -> pl.DataFrame:
     keys = keys.with_columns(later_run=later_run)
     if keys["later_run"].null_count() == keys.height:
         return keys
-    return keys.with_columns(group=pl.col("claim").min().over("group", "later_run"), key=joined("key", "later_run"))
+    return keys.with_columns(group=pl.col("claim").min().over("group", "later_run"))

@@ -28,11 +28,10 @@ EVENT_CONTEXT = ", ".join(
         *(f"coalesce('{name}' IN e.inferred, false) AS {name}_inferred" for name in INFERABLE_IDS),
     ]
 )
-_HITS = f"""
-SELECT h.term, h.captures AS fields, e.id AS event_id, epoch_us(e.ts) AS ts, e.host,
-    NULL::VARCHAR AS identity, {EVENT_CONTEXT}
-FROM stored.hits h JOIN events e ON e.id = h.event_id
-WHERE h.term IN (SELECT unnest($terms::VARCHAR[]))
+_HITS = "FROM stored.hits WHERE term IN (SELECT unnest($terms::VARCHAR[]))"
+_EVENTS_OF_HITS = f"""
+SELECT e.id AS event_id, epoch_us(e.ts) AS ts, e.host, NULL::VARCHAR AS identity, {EVENT_CONTEXT}
+FROM events e SEMI JOIN ({_HITS}) h ON h.event_id = e.id
 """
 _HORIZONS = """
 SELECT host, source_id, boot_id, epoch_us(max(ts)) AS ts FROM stored.lines WHERE ts IS NOT NULL GROUP BY ALL
@@ -44,7 +43,9 @@ def count_hits(db: Connection) -> dict[str, int]:
 
 
 def fetch_hits(db: Connection, terms: list[str]) -> pl.DataFrame:
-    return in_order(fetch_frame(db, _HITS, {"terms": terms}))
+    """Joined with their events here, since DuckDB is slow to carry maps through a join."""
+    hits = fetch_frame(db, f"SELECT term, captures AS fields, event_id {_HITS}", {"terms": terms}).rechunk()
+    return hits.join(fetch_frame(db, _EVENTS_OF_HITS, {"terms": terms}).rechunk(), on="event_id")
 
 
 def in_order(hits: pl.DataFrame) -> pl.DataFrame:
