@@ -17,7 +17,7 @@ _CATEGORIES = pl.Schema({"category": pl.String, "icon": pl.String, "fatal": pl.B
 
 def summarise(ruleset: RuleSet, claims: pl.DataFrame, evidence: pl.DataFrame) -> pl.DataFrame:
     """The findings in time order, with `group` in place of an id. `evidence` has each group's lines, in order."""
-    findings = _extent(evidence).sort("first_ord", "group")
+    findings = _extent(evidence).sort("first_ord", ~pl.col("comes_first"), "group")
     for part in (_grades(ruleset, claims), _ids(claims), _fields(claims)):
         findings = findings.join(part, on="group", how="left", maintain_order="left")
     plain = findings.with_columns(pl.col("fields").fill_null([]).list.to_map()).collect(engine="in-memory")
@@ -113,8 +113,10 @@ def _fields(claims: pl.DataFrame) -> pl.LazyFrame:
 def _extent(evidence: pl.DataFrame) -> pl.LazyFrame:
     return (
         evidence.lazy()
+        .with_columns(comes_first=captured("_first").is_not_null())
         .group_by("group")
         .agg(
+            pl.col("comes_first").any(),
             first=pl.col("ts").min(),
             last=pl.col("ts").max(),
             first_ord=pl.col("ord").min(),

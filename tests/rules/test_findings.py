@@ -250,6 +250,17 @@ def test_marks_and_benign_lines_that_no_rule_asks_about_still_explain_their_even
     assert found.rows("SELECT rule FROM events ORDER BY id") == [("sent",), ("retry",), ("lost",)]
 
 
+def test_of_findings_on_one_line_that_which_captures_first_comes_first(engine):
+    rules = r"""
+    - {id: auth, match: {contains: auth, extract: '^failed: (?P<_first>auth)'}}
+    - {id: limit, match: {contains: limit, extract: '^failed: (?P<_first>limit)'}}
+    """
+
+    found = engine(rules).add("failed: limit, auth", "failed: auth, limit")
+
+    assert found.findings("rule") == ["limit", "auth", "auth", "limit"]
+
+
 def test_a_threshold_counts_its_lines_as_one_episode(engine):
     rule = r"{id: guessing, match: {pattern: 'denied (?P<ip>\S+)'}, threshold: {count: 3, within: 1m, same: ip}}"
 
