@@ -46,7 +46,17 @@ def coverage(db: Connection) -> Coverage:
 def find_patterns(db: Connection, scope: Scope, limit: int | None = None) -> Patterns:
     """Every unexplained event in the scope. What the store holds outside it decides only what is new."""
     covered = coverage(db)
-    return _top(_ranked(db, scope, covered, tally(db, Selection("true", *scope.lines("l")), covered.ids)), limit)
+    return rank_patterns(db, scope, covered, tally_all(db, scope, covered.ids), limit)
+
+
+def tally_all(db: Connection, scope: Scope, ids: range, earlier: pl.DataFrame | None = None) -> pl.DataFrame:
+    return tally(db, Selection("true", *scope.lines("l")), ids, earlier=earlier)
+
+
+def rank_patterns(
+    db: Connection, scope: Scope, covered: Coverage, tallied: pl.DataFrame, limit: int | None
+) -> Patterns:
+    return _top(_ranked(db, scope, covered, tallied), limit)
 
 
 def notable_patterns(db: Connection, scope: Scope, limit: int = 5) -> Patterns:

@@ -143,14 +143,16 @@ def _other_channels(db: Connection, incident: Incident, steps: list[Step]) -> tu
         return [], []
     query = """
         WITH successes AS (
-            SELECT event_id FROM marks WHERE mark IN ('turn-succeeded', 'reply-sent') AND ts BETWEEN $start AND $until
+            SELECT event_id FROM marks
+            WHERE mark IN ('turn-succeeded', 'reply-sent') AND ts BETWEEN $start AND $until
+                AND event_id BETWEEN $first_id AND $last_id
         ), around AS (
             SELECT id, ts, channel, abs(epoch(ts - $start)) AS distance,
                 id IN (SELECT event_id FROM successes) AS ok,
                 finding_id
             FROM events
             WHERE ts BETWEEN $since AND $until AND host IS NOT DISTINCT FROM $host AND unit IS NOT DISTINCT FROM $unit
-                AND NOT list_contains($hit::VARCHAR[], channel)
+                AND id BETWEEN $first_id AND $last_id AND NOT list_contains($hit::VARCHAR[], channel)
         )
         SELECT channel, count(*) FILTER (ok) AS successes, count(finding_id) FILTER (ts >= $start) AS failures,
             arg_min((ts, id), distance, 100) FILTER (finding_id IS NULL AND distance <= $near) AS nearest
@@ -165,7 +167,10 @@ def _other_channels(db: Connection, incident: Incident, steps: list[Step]) -> tu
         "unit": incident.unit,
         "hit": incident.channels,
     }
-    rows = fetch_rows(db, query, parameters)
+    # Bounds on the id reach the tables that `events` and `marks` join; bounds on the time alone would not.
+    ids = "SELECT min(id) AS first_id, max(id) AS last_id FROM stored.lines WHERE ts BETWEEN $since AND $until"
+    [bounds] = fetch_rows(db, ids, {name: parameters[name] for name in ("since", "until")})
+    rows = fetch_rows(db, query, parameters | bounds)
     # A channel with a failure of its own at the time did not keep working, whatever else it delivered.
     working = [row["channel"] for row in rows if row["successes"] and not row["failures"] and not incident.restarts]
     openings = [(_opening(row["nearest"]), None) for row in rows if row["nearest"]]

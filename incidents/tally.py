@@ -43,10 +43,12 @@ class Selection:
     parameters: dict[str, Any] = field(default_factory=dict)
 
 
-def tally(db: Connection, selection: Selection, ids: range, batch_ids: int = BATCH_IDS) -> pl.DataFrame:
-    """A row for each `shape` and value of `inside`."""
+def tally(
+    db: Connection, selection: Selection, ids: range, batch_ids: int = BATCH_IDS, earlier: pl.DataFrame | None = None
+) -> pl.DataFrame:
+    """A row for each `shape` and value of `inside`. It adds to an `earlier` tally, of other ids."""
     windows = fetch_frame(db, f"{NEAR_WINDOWS} ORDER BY since, id")
-    total = pl.DataFrame()
+    total = pl.DataFrame() if earlier is None else earlier
     for batch in _batches(db, selection, ids, batch_ids):
         counted = _count(batch, windows)
         total = (

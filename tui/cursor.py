@@ -97,6 +97,9 @@ class Cursor:
     async def step(self, rows: int) -> None:
         while not 0 <= self.index + rows < len(self.rows) and not self._exhausted[rows > 0]:
             await self._extend(forward=rows > 0)
+        self.step_among_loaded(rows)
+
+    def step_among_loaded(self, rows: int) -> None:
         self._select(self.index + rows)
 
     @property

@@ -11,7 +11,7 @@ from .context import Context
 from .data import lanes
 from .data.axis import MINUTE, Window
 from .data.events import GROUPINGS, SERVICE, Events
-from .data.lanes import Life, Service
+from .data.services import Service
 from .data.summary import Summary
 from .navigator import Navigator
 from .panes.chart import LANES_Y, Chart, Picture
@@ -138,19 +138,16 @@ class Lens:
         pinned: list[str],
         known: list[str],
     ) -> None:
-        axis, chart, summed = window.axis, self._chart, None
+        def count(db: Connection) -> pl.DataFrame:
+            return lanes.count_cells(db, events, events.between(db, window.start, window.end), grouping, window.step)
+
+        axis, chart = window.axis, self._chart
         if window.step >= axis.grain and window.end - window.start > axis.reach(_COUNTED_DIRECTLY):
             chart.counting = True
-            summed = await self._summary(events, grouping).counts(events)
-
-        def read(db: Connection) -> tuple[pl.DataFrame, Life | None]:
-            life = lanes.read_life(db, service, window) if service else None
-            if summed is not None:
-                return summed, life
-            stretch = events.between(db, window.start, window.end)
-            return lanes.count_cells(db, events, stretch, grouping, window.step), life
-
-        counts, life = await self._read(read)
+            counts = await self._summary(events, grouping).counts(events)
+        else:
+            counts = await self._read(count)
+        life = service.life(window) if service else None
         arranged = await asyncio.to_thread(lanes.arrange, counts, window, room, pinned, known)
         if not chart.picture or (chart.picture.window, chart.picture.grouping) != (window, grouping):
             chart.related = {}

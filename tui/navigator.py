@@ -17,8 +17,8 @@ from .data import incidents, pages
 from .data.axis import Axis, Key, Window, measure_axes, position_of
 from .data.events import LANE_SQL, Condition, Events
 from .data.incidents import Case
-from .data.lanes import Service, main_service
 from .data.search import Filter, Search
+from .data.services import Service, Services
 
 _LAST_ID = 2**62
 _WARNINGS = Condition("level IN ('warning', 'error', 'critical')")
@@ -33,6 +33,7 @@ class Navigator:
         self._context = context
         self._read = context.read
         self._history: list[tuple[bool, Key]] = []
+        self._services: Services | None = None
         self.cursor = Cursor(context.read)
         self.axes: list[Axis] = []
         self.folds: list[Fold] = []
@@ -40,6 +41,8 @@ class Navigator:
         self.case: Case | None = None
         self.service: Service | None = None
         self.search: Search | None = None
+        self.sought_in_vain: Events | None = None
+        """What the last search read to both ends without a hit, so that nothing reads it again."""
 
     @property
     def listing(self) -> Listing:
@@ -59,19 +62,19 @@ class Navigator:
 
     async def start(self, incident_id: int | None) -> None:
         scope = self._context.scope
-        self.axes, self.folds, self.coverage, incident_id = await self._read(
+        self.axes, self.folds, self.coverage, self._services, incident_id = await self._read(
             lambda db: (*self._survey(db), incident_id or incidents.worst_recent(db, scope))
         )
         if incident_id is not None:
             await self.open_incident(incident_id)
         else:
-            self.service = await self._read(partial(main_service, preferred=None))
+            self.service = self._services.main()
         if self.axes and not self.cursor.listing:
             await self.cursor.place(self._on(self.axes[0].timed), Key(self.axes[0].last, _LAST_ID))
 
     async def reload(self) -> None:
         """Take in what was added to the store. A cursor on the last line stays on the last line."""
-        self.axes, self.folds, self.coverage = await self._read(self._survey)
+        self.axes, self.folds, self.coverage, self._services = await self._read(self._survey)
         if not self.axes:
             return
         listing = self._on(self.listing.events.axis.timed if self.cursor.listing else self.axes[0].timed)
@@ -80,11 +83,9 @@ class Navigator:
         await self.load_case(self.case.incident.id if self.case else next((f.incident.id for f in self.folds), 0))
 
     async def load_case(self, incident_id: int) -> None:
-        def read(db: Connection) -> tuple[Case | None, Service | None]:
-            case = incidents.read_case(db, incident_id)
-            return case, main_service(db, Service(case.incident.host, case.incident.unit) if case else None)
-
-        self.case, self.service = await self._read(read)
+        self.case = case = await self._read(partial(incidents.read_case, incident_id=incident_id))
+        if self._services:
+            self.service = self._services.main(*(case.incident.host, case.incident.unit) if case else ())
 
     async def open_incident(self, incident_id: int) -> None:
         await self.load_case(incident_id)
@@ -133,7 +134,10 @@ class Navigator:
     async def next_hit(self, forward: bool) -> None:
         if not self.search:
             raise NowhereError("Nothing was searched for. / searches.")
-        await self._seek(self.search.condition("search"), forward, "hit")
+        condition = self.search.condition("search")
+        if self.listing.filtered.where(condition) == self.sought_in_vain:
+            raise NowhereError(f"No {_way(forward)} hit.")
+        await self._seek(condition, forward, "hit")
 
     async def find(self, typed: str) -> None:
         """Go to the first hit from the cursor on or, failing that, to the nearest before it."""
@@ -142,12 +146,14 @@ class Navigator:
             return
         events, key, search = self.listing.filtered, self.cursor.key, Search.parse(typed)
         hits = events.where(search.condition("search"))
-        await self._jump_to_found(
+        found = await self._jump_to_found(
             lambda db: (
                 pages.seek(db, hits, pages.just_before(key), forward=True) or pages.seek(db, hits, key, forward=False)
             )
         )
-        self.search = search
+        self.search, self.sought_in_vain = search, None if found else hits
+        if not found:
+            raise NowhereError(f"No line matches{' within the filters' if self.listing.filters else ''}.")
 
     async def to_edge(self, end: bool) -> None:
         axis = self.listing.events.axis
@@ -235,12 +241,13 @@ class Navigator:
             raise NowhereError("No incident is open.")
         return self.case
 
-    def _survey(self, db: Connection) -> tuple[list[Axis], list[Fold], Coverage]:
+    def _survey(self, db: Connection) -> tuple[list[Axis], list[Fold], Coverage, Services]:
         reading = self._context.session.reading
         return (
             measure_axes(db, reading.scope, reading.zone),
             fold_incidents(db, reading.scope),
             read_coverage(db, reading),
+            Services(db),
         )
 
     def _on(self, timed: bool) -> Listing:

@@ -4,6 +4,9 @@ import pytest
 
 from journal_scan.tui import cursor
 from journal_scan.tui.data import pages
+from journal_scan.tui.screens import timeline
+
+SLOW = "SELECT sum(a.range * b.range) FROM range(100000) a, range(100000) b"
 
 
 def numbered(count, stamp=lambda n: f"02:{n // 600:02}:{n // 10 % 60:02}"):
@@ -164,3 +167,40 @@ def test_long_lines_scroll_sideways(ui):
     ui.press("right", "right")
 
     assert ui.cursor.endswith("+15555550123")
+
+
+def test_a_search_with_no_hit_says_so_and_stays_put(ui):
+    ui.enter("/no such text")
+
+    assert "No line matches" in ui.footer
+    assert "0 hits" in ui.listed
+    assert "oven went cold" in ui.cursor
+
+
+@pytest.fixture
+def searching(ui, monkeypatch):
+    """A search that runs until it is interrupted."""
+    with monkeypatch.context() as patch:
+        patch.setattr(timeline, "_PATIENCE_SECONDS", 0.001)
+        patch.setattr(pages, "seek", lambda db, *_, **__: db.execute(SLOW).fetchall())
+        ui.post(*"/oven", "enter")
+        while "Looking" not in ui.footer:
+            ui.run(ui.app.settled("moves"))
+        yield ui
+
+
+def test_the_cursor_moves_while_a_slow_search_goes_on(searching):
+    searching.post("j")
+    searching.run(searching.app.settled("moves"))
+
+    assert "message=2" in searching.cursor
+    assert "Looking" in searching.footer
+    searching.press("escape")
+    assert "Cancelled" in searching.footer
+
+
+def test_a_jump_takes_the_place_of_a_slow_search(searching):
+    searching.press("g")
+
+    assert searching.pane("Lines")[1] == searching.cursor
+    assert "Looking" not in searching.footer

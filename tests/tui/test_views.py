@@ -1,5 +1,6 @@
 import re
 
+from journal_scan.tui.data import summary
 from journal_scan.tui.screens import keys
 from support import ROOT
 
@@ -121,3 +122,20 @@ def test_the_manual_names_every_key():
     for table in keys.SECTIONS.values():
         for key in " ".join(each.shown for each in table).replace("^", "Ctrl-").split():
             assert f"`{key}`" in manual
+
+
+def test_patterns_counted_a_batch_at_a_time_equal_those_counted_at_once(show, night, monkeypatch):
+    at_once = show(night)
+    at_once.press("2")
+    monkeypatch.setattr(summary, "BATCH_IDS", 7)
+    in_batches = show(night)
+    in_batches.press("2")
+
+    assert in_batches.text == at_once.text
+
+
+def test_patterns_say_so_when_nothing_is_unexplained(load, show):
+    ui = show(load(""))
+    ui.press("2")
+
+    assert "No line is left unexplained" in ui.text

@@ -5,15 +5,12 @@ from typing import NamedTuple
 
 import polars as pl
 
-from ...store.frames import Connection, fetch_frame, fetch_value
+from ...store.frames import Connection, fetch_frame
 from .axis import Window
 from .events import KERNEL, LANE_SQL, SERVICE, Condition, Events, Weight
 
 OTHERS = ""
 """The lane that stands for all those with no room."""
-STARTS = ("service-started", "program-starting")
-_ENDS = ("service-stopped", "service-exited")
-_LIFE = ", ".join(f"'{mark}'" for mark in (*STARTS, *_ENDS))
 NO_COUNTS = pl.DataFrame(
     schema={"lane": pl.Categorical, "position": pl.Int64, "events": pl.Int32, "failures": pl.Int32, "weight": pl.Int8}
 )
@@ -35,40 +32,6 @@ class Lane:
     @property
     def events(self) -> int:
         return sum(cell.events for cell in self.cells.values())
-
-
-@dataclass(frozen=True)
-class Service:
-    host: str | None
-    unit: str | None
-
-    def marks(self, kinds: str = _LIFE) -> Condition:
-        """A query for the marks of its life."""
-        return Condition(
-            f"""
-            SELECT ts, event_id AS id, mark FROM marks
-            WHERE host IS NOT DISTINCT FROM $service_host AND unit IS NOT DISTINCT FROM $service_unit
-                AND mark IN ({kinds})
-                -- A program's own word for its start counts only until systemd's is in the log.
-                AND (mark != 'program-starting' OR (ts < (
-                    SELECT min(ts) FROM marks
-                    WHERE mark = 'service-started' AND host = $service_host AND unit = $service_unit
-                )) IS NOT FALSE)
-            """,
-            {"service_host": self.host, "service_unit": self.unit},
-        )
-
-    def starts(self) -> Condition:
-        return self.marks(", ".join(f"'{mark}'" for mark in STARTS))
-
-
-@dataclass(frozen=True)
-class Life:
-    """A service in one window."""
-
-    running_before: bool
-    marks: dict[int, list[str]]
-    """By cell, each kind of mark in it once, in the order of their last lines."""
 
 
 def count_cells(db: Connection, events: Events, subquery: str, grouping: str, step: int) -> pl.DataFrame:
@@ -117,51 +80,6 @@ def related_cells(
         related.parameters,
     ).fetchall()
     return {(lane, cell): bool(same_run) for lane, cell, same_run in rows}
-
-
-def main_service(db: Connection, preferred: Service | None) -> Service | None:
-    """The preferred service if the log shows its life; else one that reports its own, or has ended most often."""
-    rows = db.execute(
-        f"""
-        SELECT host, unit FROM marks WHERE mark IN ({_LIFE}) GROUP BY host, unit
-        ORDER BY host IS NOT DISTINCT FROM $host AND unit IS NOT DISTINCT FROM $unit DESC,
-            host IS NOT DISTINCT FROM $host DESC, bool_or(mark = 'program-starting') DESC,
-            count(*) FILTER (mark = 'service-exited') DESC, count(*) DESC, host, unit
-        LIMIT 1
-        """,
-        {"host": preferred and preferred.host, "unit": preferred and preferred.unit},
-    ).fetchall()
-    return Service(*rows[0]) if rows else None
-
-
-def read_life(db: Connection, service: Service, window: Window) -> Life:
-    axis, marks = window.axis, service.marks()
-    placed = f"""(
-        SELECT mark, id, {axis.position_sql()} AS position FROM ({marks.sql})
-        WHERE {axis.between_sql(axis.first, axis.last)}
-    )"""
-    # Before its first mark a service ran if that mark is an end.
-    running = fetch_value(
-        db,
-        f"""
-        SELECT coalesce(
-            arg_max(mark, [position, id]) FILTER (position < {window.start:d}) IN $starts,
-            arg_min(mark, [position, id]) NOT IN $starts
-        ) FROM {placed}
-        """,
-        marks.parameters | {"starts": list(STARTS)},
-    )
-    rows = db.execute(
-        f"""
-        SELECT (position - {window.start:d}) // {window.step:d}, mark FROM {placed}
-        WHERE position BETWEEN {window.start:d} AND {window.end:d} GROUP BY 1, 2 ORDER BY max([position, id])
-        """,
-        marks.parameters,
-    ).fetchall()
-    life = Life(bool(running), {})
-    for cell, mark in rows:
-        life.marks.setdefault(cell, []).append(mark)
-    return life
 
 
 def _place(name: str) -> tuple[bool, bool, bool, str]:

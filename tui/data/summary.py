@@ -1,11 +1,16 @@
 """Questions about the whole store, asked a slice at a time, so that a writer gets its turn in between."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
 
 import polars as pl
 
+from ...incidents.model import Patterns
+from ...incidents.patterns import coverage, rank_patterns, tally_all
+from ...incidents.tally import BATCH_IDS
 from ...store.frames import Connection
+from ...store.scope import Scope
 from .axis import Axis
 from .events import Events
 from .lanes import NO_COUNTS, count_cells
@@ -37,6 +42,28 @@ class Summary:
 
     def _count(self, events: Events, first_id: int, last_id: int, db: Connection) -> pl.DataFrame:
         return count_cells(db, events, events.with_ids(first_id, last_id), self._grouping, events.axis.grain)
+
+
+class Census:
+    """Every unexplained line, by pattern. A count that was cancelled goes on from where it stopped."""
+
+    def __init__(self, read: Reader) -> None:
+        self._read = read
+        self._ids = self._left = range(0)
+        self._tallied: pl.DataFrame | None = None
+
+    async def patterns(self, scope: Scope, limit: int, progress: Callable[[float], None]) -> Patterns:
+        covered = await self._read(coverage)
+        if covered.ids != self._ids:
+            self._ids, self._left, self._tallied = covered.ids, covered.ids, None
+        while self._left or self._tallied is None:
+            batch = partial(tally_all, scope=scope, ids=self._left[:BATCH_IDS], earlier=self._tallied)
+            self._tallied = await self._read(batch)
+            self._left = self._left[BATCH_IDS:]
+            progress(1 - len(self._left) / max(1, len(self._ids)))
+        return await self._read(
+            partial(rank_patterns, scope=scope, covered=covered, tallied=self._tallied, limit=limit)
+        )
 
 
 async def all_hits(read: Reader, events: Events) -> Hits:

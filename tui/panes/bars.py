@@ -43,6 +43,10 @@ class Footer(Pane):
         self._notice: Text | None = None
         self._waiting: str | None = None
 
+    @property
+    def waiting(self) -> bool:
+        return self._waiting is not None
+
     def wait(self, what: str | None) -> None:
         """Say what is being waited for, until this is called with None."""
         if what != self._waiting:

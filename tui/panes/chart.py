@@ -12,7 +12,8 @@ from ..context import Context
 from ..cursor import Cursor
 from ..data.axis import Window
 from ..data.events import SERVICE
-from ..data.lanes import OTHERS, Cell, Lane, Life
+from ..data.lanes import OTHERS, Cell, Lane
+from ..data.services import Life
 from . import chart_drawing as drawing
 from .pane import Pane
 

@@ -10,7 +10,8 @@ from ...reports import times
 from .. import look
 from ..data.axis import DAY, HOUR, MILLISECOND, MINUTE, SECOND, Axis, Window
 from ..data.events import Weight
-from ..data.lanes import STARTS, Cell, Lane, Life
+from ..data.lanes import Cell, Lane
+from ..data.services import STARTS, Life
 
 _BARS = "▁▂▃▄▅▆"
 _TICK_CELLS = 12
@@ -94,11 +95,11 @@ def with_life(line: list[Text], lane: Lane, life: Life, window: Window) -> list[
     running, drawn = life.running_before, []
     logged = range(window.cell_of(window.axis.first), window.cell_of(window.axis.last) + 1)
     for index, glyph in enumerate(line):
-        marks = life.marks.get(index, [])
+        mark = life.marks.get(index)
         weight = lane.cells[index].weight if index in lane.cells else Weight.TRAFFIC
-        if marks:
-            running = marks[-1] in STARTS
-        if weight < Weight.WARNING and marks:
+        if mark:
+            running = mark in STARTS
+        if weight < Weight.WARNING and mark:
             glyph = look.START_GLYPH if running else look.STOP_GLYPH
         elif weight == Weight.TRAFFIC and running and index in logged:
             glyph = look.RUNNING_GLYPH

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.widget import Widget
 
 from ...incidents.model import Pattern, Patterns
-from ...incidents.patterns import find_patterns, notable_patterns
+from ...incidents.patterns import notable_patterns
 from ...reports import times
 from ...reports.safe import printable
 from ...reports.terminal import wrap
@@ -15,6 +15,7 @@ from ...reports.words import counted
 from .. import look
 from ..context import Context
 from ..data.events import Weight
+from ..data.summary import Census
 from ..panes.pane import ListPane, Pane
 from .view import View
 
@@ -32,6 +33,7 @@ class PatternList(ListPane[Pattern]):
         self._source = context
         self._shifted = 0
         self.note = "grouping…"
+        self.complete = False
 
     def masked(self, pattern: Pattern) -> Pattern:
         return Pattern(**self._source.masked(asdict(pattern)))
@@ -43,6 +45,9 @@ class PatternList(ListPane[Pattern]):
     def draw_head(self, width: int) -> list[Text]:
         head = look.heading(Text("What no rule explains", look.BOLD), Text(self.note, look.MUTED), width, focused=True)
         return [head, Text(f"   {'count':>9}  {'first seen':<15}  {'':<9} pattern", look.MUTED)]
+
+    def draw_empty(self, width: int) -> list[Text]:
+        return [Text("  No line is left unexplained." if self.complete else "", look.MUTED)]
 
     def draw_item(self, item: Pattern, width: int) -> Text:
         item = self.masked(item)
@@ -85,6 +90,7 @@ class PatternsView(View):
         super().__init__(context)
         self._list = PatternList(context)
         self._example = Example(context, self._list)
+        self._census = Census(context.read)
         self._grouped: object = None
 
     def body(self) -> Iterable[Widget]:
@@ -101,14 +107,23 @@ class PatternsView(View):
         """The notable ones come at once; grouping every line of a large store takes a while."""
         scope, reading = self.context.scope, self.context.session.reading
         notable = await self.context.read(lambda db: notable_patterns(db, scope, _MOST_PATTERNS))
+        self._list.complete = False
         self._show(notable, "the notable ones; grouping the rest…")
-        found = await self.context.read(lambda db: find_patterns(db, scope, _MOST_PATTERNS))
+        found = await self._census.patterns(scope, _MOST_PATTERNS, self._show_progress)
+        self._list.complete = True
         self._show(found, f"{counted(found.total, 'pattern')} in {counted(found.events, 'line')}")
         self._grouped = reading
 
+    def _show_progress(self, share: float) -> None:
+        self._list.note = f"the notable ones; grouping the rest… {share:.0%}"
+        self._list.redraw()
+
     def _show(self, patterns: Patterns, note: str) -> None:
+        """The selection stays on its pattern."""
+        selected = self._list.selected if self._list.index else None
+        same = (index for index, each in enumerate(patterns.top) if selected and each.pattern == selected.pattern)
         self._list.note = note
-        self._list.show(patterns.top, self._list.index)
+        self._list.show(patterns.top, next(same, self._list.index))
         self._example.redraw()
 
     def on_list_pane_moved(self) -> None:

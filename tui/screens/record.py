@@ -7,6 +7,7 @@ from typing import Any
 from rich.text import Text
 from textual.widget import Widget
 
+from ...incidents.story import for_unit
 from ...reports import times
 from ...reports.safe import printable
 from ...reports.words import counted
@@ -43,22 +44,30 @@ def read_record(db: Connection, event_id: int) -> Record:
     findings = fetch_rows(
         db,
         """
-        SELECT f.id, f.title, f.rule, f.severity, f.confidence, f.category, a.cause, a.resolution, o.fields
+        SELECT f.id, f.title, f.rule, f.severity, f.confidence, f.category, a.cause, a.resolution, o.fields, f.unit
         FROM occurrences o JOIN stored.findings f ON f.id = o.finding_id
         LEFT JOIN stored.advice a ON a.rule = f.rule AND a.variant IS NOT DISTINCT FROM f.variant
         WHERE o.event_id = $id ORDER BY f.id
         """,
         parameters,
     )
+    for found in findings:
+        unit = found.pop("unit")
+        found["resolution"] = found["resolution"] and for_unit(found["resolution"], unit)
     fields = fetch_value(db, "SELECT fields FROM entries WHERE id = $id", parameters)
     return Record(
         events[0].pop("text"),
         [
             ("Event", events[0]),
-            *((f"Finding {found.pop('id')}", (found.pop("fields") or {}) | found) for found in findings),
+            *((f"Finding {found.pop('id')}", _with_captures(found)) for found in findings),
             ("Journal fields", dict(sorted(fields.items()))),
         ],
     )
+
+
+def _with_captures(finding: dict[str, Any]) -> dict[str, Any]:
+    captures = finding.pop("fields") or {}
+    return finding | {f"captured {name}": value for name, value in captures.items()}
 
 
 class RecordPane(TextPane):

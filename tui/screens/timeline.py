@@ -15,6 +15,7 @@ from ...reports import times
 from ...reports.words import counted
 from .. import look, sharing
 from ..context import Context
+from ..data.search import Hits
 from ..data.summary import all_hits
 from ..lens import Lens
 from ..navigator import Navigator, NowhereError
@@ -99,7 +100,7 @@ class Timeline(View):
         self._go(partial(self.navigator.to_entry, entry_id))
 
     def _go(self, move: Callable[[], Awaitable[None]], *, frame: bool = False, keep_window: bool = False) -> None:
-        """Make a move after those before it, since each starts where the last one ended."""
+        """Make a move after those before it, since each starts where the last one ended, or in place of a slow one."""
 
         async def in_turn() -> None:
             async with self._turn:
@@ -107,6 +108,9 @@ class Timeline(View):
                 before, begun = self.navigator.cursor.key, self._begun
                 try:
                     await (move if begun else self._begin)()
+                except NowhereError:
+                    self._show()
+                    raise
                 finally:
                     slow.stop()
                     self.footer.wait(None)
@@ -116,9 +120,16 @@ class Timeline(View):
                 if not frame and self.navigator.cursor.key != before:
                     self._follow_incident()
 
+        if self._kept_waiting:
+            self.footer.wait(None)
+            self.start(in_turn, "moves")
         # A key that is held down must not keep the cursor running long after it is let go.
-        if sum(worker.group == "moves" and not worker.is_finished for worker in self.workers) < _MOST_QUEUED:
+        elif sum(worker.group == "moves" and not worker.is_finished for worker in self.workers) < _MOST_QUEUED:
             self.start(in_turn, "moves", replace=False)
+
+    @property
+    def _kept_waiting(self) -> bool:
+        return self._begun and self.footer.waiting
 
     def _show(self) -> None:
         navigator, row = self.navigator, self.navigator.cursor.row
@@ -159,7 +170,8 @@ class Timeline(View):
 
         async def count() -> None:
             if wanted:
-                self.lines.hits = await all_hits(self.context.read, wanted)
+                none = wanted == self.navigator.sought_in_vain
+                self.lines.hits = Hits(0, []) if none else await all_hits(self.context.read, wanted)
                 self.chart.hits = [key.position for key in self.lines.hits.keys]
                 self._show()
 
@@ -188,7 +200,11 @@ class Timeline(View):
         self.lens.resize(*event.size)
 
     def on_lines_step(self, message: Lines.Step) -> None:
-        self._go(partial(self.navigator.cursor.step, message.rows))
+        if self._kept_waiting:
+            self.navigator.cursor.step_among_loaded(message.rows)
+            self._show()
+        else:
+            self._go(partial(self.navigator.cursor.step, message.rows))
 
     def on_lines_edge(self, message: Lines.Edge) -> None:
         self._go(partial(self.navigator.to_edge, message.end))
@@ -305,7 +321,8 @@ class Timeline(View):
     def catch_up(self) -> None:
         async def refresh() -> None:
             if await asyncio.to_thread(self.context.session.refresh):
-                self._go(self.navigator.reload)
+                async with self._turn:  # It is no key, so it waits for a slow move instead of replacing it.
+                    self._go(self.navigator.reload)
 
         if not self.is_working("follow"):
             self.start(refresh, "follow")

@@ -1,0 +1,81 @@
+"""The starts and ends of services. They are few and far apart in the log, so they are read once and kept."""
+
+import json
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from ...store.frames import Connection, fetch_frame
+from .axis import Window
+from .events import Condition
+
+STARTS = ("service-started", "program-starting")
+_ENDS = ("service-stopped", "service-exited")
+_MARKS = f"""
+    SELECT mark, event_id AS id, epoch_us(ts) AS micros, host, unit FROM marks WHERE mark IN {(*STARTS, *_ENDS)}
+    ORDER BY ts, event_id, mark
+"""
+_MARK = pl.col("mark")
+
+
+@dataclass(frozen=True)
+class Life:
+    """A service in one window."""
+
+    running_before: bool
+    marks: dict[int, str]
+    """The last mark of each cell."""
+
+
+@dataclass(frozen=True)
+class Service:
+    host: str | None
+    unit: str | None
+    marks: pl.DataFrame = field(compare=False)
+
+    def starts(self) -> Condition:
+        """A query for their (ts, id)."""
+        starts = self.marks.filter(_MARK.is_in(STARTS))
+        return Condition(
+            "SELECT make_timestamptz(unnest($micros::JSON::BIGINT[])) AS ts, unnest($id::JSON::BIGINT[]) AS id",
+            {name: json.dumps(starts[name].to_list()) for name in ("micros", "id")},
+        )
+
+    def life(self, window: Window) -> Life:
+        axis, position = window.axis, pl.col("position")
+        placed = (
+            self.marks.filter(pl.col("micros").is_not_null() == axis.timed)
+            .select(_MARK, position="micros" if axis.timed else "id")
+            .filter(position.is_between(axis.first, axis.last))
+        )
+        before = placed.filter(position < window.start)["mark"]
+        # Before its first mark a service ran if that mark is an end.
+        running = before.last() in STARTS if len(before) else placed["mark"].first() in _ENDS
+        inside = placed.filter(position.is_between(window.start, window.end))
+        cells = inside.group_by((position - window.start) // window.step).agg(_MARK.last())
+        return Life(running, dict(cells.iter_rows()))
+
+
+class Services:
+    def __init__(self, db: Connection) -> None:
+        self._marks = fetch_frame(db, _MARKS)
+        merits = {
+            "tells_its_own": (_MARK == "program-starting").any(),
+            "exits": (_MARK == "service-exited").sum(),
+            "marks": pl.len(),
+        }
+        ranked = self._marks.group_by("host", "unit").agg(**merits)
+        ranked = ranked.sort(*merits, "host", "unit", descending=[True, True, True, False, False], nulls_last=True)
+        self._ranked: list[tuple[str | None, str | None]] = ranked.select("host", "unit").rows()
+
+    def main(self, host: str | None = None, unit: str | None = None) -> Service | None:
+        """This service if the log shows its life; else one that reports its own, or has ended most often."""
+        if not self._ranked:
+            return None
+        host, unit = max(self._ranked, key=lambda each: (each == (host, unit), each[0] == host))
+        marks = self._marks.filter(pl.col("host").eq_missing(host), pl.col("unit").eq_missing(unit))
+        # A program's own word for its start counts only until systemd's is in the log.
+        is_earlier = pl.col("micros") < pl.col("micros").filter(_MARK == "service-started").min()
+        if host is not None and unit is not None:
+            marks = marks.filter((_MARK != "program-starting") | is_earlier.fill_null(True))
+        return Service(host, unit, marks)
