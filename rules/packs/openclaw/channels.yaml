@@ -27,9 +27,10 @@ rules:
         pattern: 'Web connection|WhatsApp|\[whatsapp\]|WebSocket Error|Connection (?:was lost|Closed|Terminated)'
         # 515 is the restart that follows a successful link.
         except: 'status[ =]515'
+        where: *ours
         fields: *whatsapp
       - contains: ["web reconnect: connection closed", "- restarting connection", recovering a stale connection,
-                   watchdog timeout detected, Message timeout detected]
+                   watchdog timeout (, watchdog timeout detected, Message timeout detected]
         pattern: 'web reconnect|Message timeout|No messages received in|WhatsApp|\[whatsapp\]'
         except: 'status=(?:401|440|515)'
         counted: false
@@ -48,6 +49,7 @@ rules:
         fields: {channel: slack}
       - contains: ["Network request for '", "elegram network error: ", "[telegram] network error: ", "'getUpdates' timed out"]
         except: "for 'sendMessage'"
+        where: *ours
         fields: *telegram
       - contains: [SSE connection lost, SSE stream error, websocket pong timeout, "[mattermost] connection failed",
                    mattermost connection failed, "[mattermost] websocket error", IRC connection closed,

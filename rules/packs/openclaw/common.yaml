@@ -150,8 +150,11 @@ carriers:
       except: '(?i)\[tools\] |sync failed|embeddings? |\[ws\] (?:unauthorized|closed)'
       extract: *model
     # An error as the chat or the terminal UI shows it.
-    - contains: ["HTTP 40", "HTTP 429", "HTTP 50", "HTTP 52", "run error: ", ' {"error":', ' {"type":"error"', Connection error.]
-      pattern: '(?s)^(?:Error: |⚠️? )?(?P<error>HTTP \d{3}(?: \w+)?: .*|run error: .*|\d{3} \{".*|Connection error\.$)'
+    - contains: ["HTTP 40", "HTTP 429", "HTTP 50", "HTTP 52", "run error: ", ' {"error":', ' {"type":"error"', Connection error.,
+                 "Error: 40", "Error: 429", "Error: 529"]
+      pattern: '(?s)^(?:\[\w+claw\] )?(?:Error: |⚠️? )?(?P<error>HTTP \d{3}(?: \w+)?: .*|run error: .*|\d{3} [{A-Z].*|Connection error\.$)'
+      # Any web server's words.
+      except: '^Error: \d{3} (?:Unauthorized|Forbidden|Too Many Requests|Bad Request)'
       where: program = 'openclaw' OR pid IS NULL
     # One line of a transcript's entry, as a paste has it.
     - contains: '"errorMessage":'

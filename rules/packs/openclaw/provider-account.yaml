@@ -79,6 +79,7 @@ rules:
             [agent/embedded] embedded run failover decision: runId=804f2c1e-55aa-4e61-9f24-5a8d3c6b1e70 stage=assistant decision=surface_error reason=auth from=acme/acme-large profile=-
           expect: {findings: 1, count: 1, category: auth, title: acme refused the credentials}
         - 'Embedded agent failed before reply: 403 Request not allowed'
+        - "Error: 403 Key limit exceeded"
         - "HTTP 401: Missing Authentication header"
         - 'embedded run agent end: runId=804f isError=true error="403 status code (no body)"'
         - log: "All models failed (2): acme/acme-large: Your credit balance is too low (billing) | globex/globex-pro: 401 status code (no body) (auth)"
@@ -95,6 +96,7 @@ rules:
         - "[telegram] sendMessage failed: Call to 'sendMessage' failed! (403: Forbidden: bot was blocked by the user)"
         - '[diagnostic] lane task error: lane=main durationMs=401 error="FailoverError: LLM request timed out."'
         - "[tinkerclaw-cc-bridge] turn result sessionKey=cc-sp-a93adf85 subtype=success is_error=false num_turns=1 duration_ms=2442 result_text=FailoverError: 401 means a bad key."
+        - "Error: 403 Forbidden"
         - "2026-05-10T07:00:01+00:00 gw1 shop[88]: 401 Incorrect API key provided: sk-fake-****0000."
 
   - <<: *turn

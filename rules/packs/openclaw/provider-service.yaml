@@ -146,12 +146,34 @@ rules:
       quiet:
         - "Embedded agent failed before reply: 400 This model's maximum context length is 128000 tokens."
 
+  - <<: *turn
+    id: context-window-too-small
+    title: ["A model's context window of {tokens} tokens is too small", "A model's context window is too small"]
+    category: generic
+    signature: [tokens]
+    match:
+      - contains: [Model context window too small, blocked model (context window too small)]
+        extract: '(?:small \(|ctx=)(?P<tokens>\d+)'
+    explains: [*turn-lost, *chain-lost]
+    cause: The model's `contextWindow` in the config is below the gateway's minimum, so no request is sent.
+    symptom: Every turn on that model fails at once.
+    resolution: Set the model's `contextWindow` to its real size. It is under `models.providers`.
+    probes: [openclaw config get models.providers]
+    examples:
+      fires:
+        - log: "Embedded agent failed before reply: Model context window too small (2048 tokens). Minimum is 16000."
+          expect: {fields: {tokens: "2048"}}
+      quiet:
+        - "[agent/embedded] low context window: acme/acme-small ctx=24000 (warn<32000) source=modelsConfig"
+
   - id: fallback-exhausted
     title: ["Every model in the chain failed ({models} tried)", "Every model in the chain failed"]
     category: generic
     never_root: true
     match:
-      - {contains: "All models failed", pattern: 'All models failed(?: \((?P<models>\d+)\))?'}
+      - contains: All models failed
+        pattern: 'All models failed(?: \((?P<models>\d+)\))?'
+        where: program = 'openclaw' OR pid IS NULL OR models IS NOT NULL
     key: [{same: turn}, {same: process, gap: 2s}]
     explains: [{rule: [cron-failed, error-envelope], by: [event, run]}]
     recovered_by: [{mark: turn-succeeded, by: session}]

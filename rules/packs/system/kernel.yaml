@@ -57,7 +57,7 @@ rules:
                    "SQUASHFS error: "]
         pattern: '(?i)dev(?:ice)?\b|sector|journal|filesystem|XFS|BTRFS|EXT\d|sense|UNC|media error|nvme|mmc|JBD|SQUASHFS|page write'
         # Floppy and optical drives fail like this when they are empty.
-        except: ['dev (?:fd|sr)\d', SQLite]
+        except: ['dev (?:fd|sr)\d|\[sr\d\]', SQLite]
         where: *kernel
     key: {same: host, gap: 10m}
     signature: [device]

@@ -4,6 +4,10 @@ pack: system
 shared:
   - &manager program = 'systemd' OR identifier = 'systemd' OR pid IS NULL
 
+# Whoever searches the log for an error leaves its words in the log.
+quoting:
+  - {contains: [" ; COMMAND=", ") CMD ("], pattern: '(?: ; COMMAND=\S+|^\(\S+\) CMD \(\s*\S+) (?P<quoted>.*)'}
+
 marks:
   - id: service-started
     restart: true

@@ -55,7 +55,7 @@ rules:
       - contains: [no space left on device, enospc, database or disk is full, disk quota exceeded]
         ignore_case: true
         # inotify reports its own limit with the same errno.
-        except: 'inotify|file watchers|directory watch|, watch |enospc_debug'
+        except: 'inotify|file watchers|directory watch|, watch |enospc_debug|"(?:GET|POST) /'
     key: {same: host, gap: 10m}
     count: events
     signature: []
@@ -72,6 +72,7 @@ rules:
       fires:
         - "2026-05-10T07:00:01+00:00 gw1 shop[88]: Error: ENOSPC: no space left on device, write"
       quiet:
+        - "2026-05-10T07:00:01+00:00 gw1 sudo[88]: op : TTY=pts/0 ; PWD=/ ; USER=root ; COMMAND=/usr/bin/journalctl -g ENOSPC"
         - "Error: ENOSPC: System limit for number of file watchers reached, watch '/srv/shop'"
 
   - id: port-in-use
@@ -85,11 +86,12 @@ rules:
         severity: critical
       - contains: [address already in use, eaddrinuse, port is already allocated, "address in use", only one usage of each socket address]
         ignore_case: true
-        # A joke in the banner of the gateway's command line.
-        except: same old EADDRINUSE
+        # A joke in the banner of the gateway's command line, and a port that an ssh client asked to have forwarded.
+        except: &no-service [same old EADDRINUSE, '^(?:error: )?bind \[\S+\]:\d+: ']
       # A status listing says this of the healthy gateway itself.
       - contains: already in use
         pattern: '(?i)(?:port|address|socket)s? (?:\S+ )?(?:is |was |are )?already in use'
+        except: *no-service
         unless: {contains: ["Runtime: running", "probe: ok"], same: host, within: 5s, when: before}
     key: {same: process, gap: 3s}
     signature: [unit, port]
@@ -121,6 +123,7 @@ rules:
           Runtime: running (pid 85, state active)
           Port 19001 is already in use.
         - "New Year's Day: New year, new config—same old EADDRINUSE"
+        - "2026-05-10T07:00:01+00:00 gw1 sshd[88]: error: bind [127.0.0.1]:9000: Address already in use"
         - 'Conflict. The container name "/shop" is already in use by container "3fa91c07".'
 
   - id: journal-suppressed

@@ -51,8 +51,10 @@ rules:
         where: *manager
       # The same result ends a stop that timed out.
       - contains: "with result 'timeout'"
-        followed_by: {contains: "Failed to start ", same: host, within: 1s}
-        unless: {contains: " timed out. ", same: unit, within: 100s, when: before}
+        followed_by: &failed-start {contains: "Failed to start ", same: host, within: 1s}
+        unless: &told {contains: " timed out.", same: unit, within: 100s, when: before}
+      # Older versions log the two the other way round.
+      - {contains: "with result 'timeout'", preceded_by: *failed-start, unless: *told}
     # One disk times out under each of its names.
     key: [{same: [host, kind], gap: 2s}, {same: unit, gap: 2s}]
     supersedes: [{rule: [unit-failed, process-killed], same: unit, within: 100s}]
@@ -79,6 +81,9 @@ rules:
         - |
           shop.service: Failed with result 'timeout'.
           Failed to start shop.service - Web shop.
+        - |
+          Failed to start Web shop.
+          shop.service: Failed with result 'timeout'.
         - log: "Timed out waiting for device /dev/sdb1."
           expect: {variant: device, fields: {device: /dev/sdb1}}
       quiet: ["shop.service: Reload operation timed out. Killing reload process."]

@@ -28,6 +28,8 @@ rules:
         where: *manager
       - contains: ["Failed with result '", entered failed state, "Active: failed", "Active: activating (auto-restart) (Result: exit-code)",
                    "failed because the control process exited"]
+        # A desktop's autostart program that ends before its scope exists.
+        except: '^app-\S+\.scope: .*resources'
         where: *manager
       - contains: ["(code=exited, status=", ".service failed."]
         pattern: '(?:ExecStart=.*|Main PID: \d+ )\(code=exited, status=[1-9]|^\S+\.service failed\.$'
@@ -35,6 +37,7 @@ rules:
         where: *manager
       - contains: ["Failed to start ", "Failed to mount "]
         pattern: '^(?:\[FAILED\] )?Failed to (?:start|mount) .*\.$'
+        except: 'start app-\S+\.scope|Application launched by'
         where: program = 'systemd' OR identifier = 'systemd' OR text LIKE '[FAILED]%'
         unless: {contains: ["Failed with result '", entered failed state, process exited], same: host, within: 2s}
       - {contains: "Failed to start ", pattern: '^Failed to start ', where: *manager, supporting: true}
@@ -66,6 +69,7 @@ rules:
         - "2026-05-10T07:00:01+00:00 gw1 systemd[1]: Failed to start Web shop."
       quiet:
         - "shop.service: Main process exited, code=exited, status=0/SUCCESS"
+        - "app-gnome-notes-88.scope: Failed with result 'resources'."
         - "2026-05-10T07:00:01+00:00 gw1 shop[88]: Failed to start the cache warmer."
 
   - id: crash-loop
@@ -82,6 +86,7 @@ rules:
       - contains: restart-loop breaker tripped
         counted: false
       - mark: restart-scheduled
+        where: unit IS NULL OR unit NOT LIKE '%getty@%'
         threshold: &thrice {count: 3, within: 10m, same: unit, across_restarts: true}
       # The counter also climbs on a service that restarts once a day, and on a getty at each logout.
       - contains: restart counter is at
@@ -155,7 +160,10 @@ rules:
           Gateway failed to start: another gateway instance is already listening on ws://127.0.0.1:19001
       quiet:
         - "shop.service: Scheduled restart job, restart counter is at 2."
-        - "getty@tty1.service: Scheduled restart job, restart counter is at 7."
+        - |
+          getty@tty1.service: Scheduled restart job, restart counter is at 7.
+          getty@tty1.service: Scheduled restart job, restart counter is at 8.
+          getty@tty1.service: Scheduled restart job, restart counter is at 9.
         - |
           2026-05-10T07:00:01+00:00 gw1 systemd[1]: poll.service: Main process exited, code=exited, status=1/FAILURE
           2026-05-10T07:00:01+00:00 gw1 systemd[1]: Failed to start poll.service - Poll the feed.
