@@ -42,6 +42,7 @@ class StreamSource:
         self._open, self._rereadable, self._growing = opener, rereadable, growing
         self._parser = _recognise(head, clock)
         self._identity = head[:_IDENTITY_BYTES].hex()
+        self._overrides = f"{clock.zone} {clock.year}" if clock.zone or clock.year else None
 
     @property
     def format(self) -> str:
@@ -58,7 +59,8 @@ class StreamSource:
         return bool(seen.end == position["end"] and seen.digest() == position["digest"])
 
     def read(self, position: Position) -> Iterator[Step]:
-        if position and not self._has_grown(position["end"]):
+        redated = position and not position["offset"] and self._overrides not in (None, position["overrides"])
+        if position and not redated and not self._has_grown(position["end"]):
             return
         steps = self._in_file_order(position)
         if not position.get("offset"):
@@ -83,6 +85,15 @@ class StreamSource:
         except SourceError as error:
             raise SourceError(f"{self.name}: {error}") from None
 
+    def _position(self, seen: "_Seen", offset: int, state: State) -> Position:
+        return {
+            "offset": offset,
+            "state": state,
+            "end": seen.end,
+            "digest": seen.digest(),
+            "overrides": self._overrides,
+        }
+
     def _in_file_order(self, position: Position) -> Iterator[Step]:
         offset, state = position.get("offset", 0), position.get("state", {})
         identity = self._identity if self._rereadable else None
@@ -101,7 +112,7 @@ class StreamSource:
                 if parsed and parsed.consumed:
                     seen.add(pending, parsed.consumed)
                     offset, state, pending = offset + parsed.consumed, parsed.state, pending[parsed.consumed :]
-                    yield Step(parsed.batch, seen.position(offset, state), identity, stream.share_read())
+                    yield Step(parsed.batch, self._position(seen, offset, state), identity, stream.share_read())
                 if len(pending) > limits.MAX_ENTRY_BYTES:
                     raise SourceError(
                         f"{self.name} has a line or entry of more than {limits.MAX_ENTRY_BYTES >> 20} MiB, "
@@ -114,7 +125,9 @@ class StreamSource:
                 if stream.cut_off:
                     batch = replace(batch, notes=(*batch.notes, "the compressed data is cut off; read up to the cut"))
                 seen.add(pending, len(pending))
-                yield Step(batch, seen.position(offset, state), identity if seen.end else None, 1.0, provisional=True)
+                yield Step(
+                    batch, self._position(seen, offset, state), identity if seen.end else None, 1.0, provisional=True
+                )
 
 
 class _Seen:
@@ -148,9 +161,6 @@ class _Seen:
 
     def digest(self) -> str:
         return hashlib.sha256(self._head + self._tail).hexdigest()
-
-    def position(self, offset: int, state: State) -> Position:
-        return {"offset": offset, "state": state, "end": self.end, "digest": self.digest()}
 
 
 def _recognise(head: bytes, clock: Clock) -> Parser:

@@ -51,8 +51,8 @@ class Session:
 
     @property
     def ended(self) -> bool:
-        """Every source is a pipe that has been closed."""
-        return bool(self._feed and self._feed.ended)
+        """Every source is a pipe that has been closed, and all that came has been judged."""
+        return bool(self._feed and self._feed.ended and not self._owed_at)
 
     def refresh(self, now: datetime | None = None, progress: Progress | None = None) -> bool:
         """Take in what is new, and say whether anything was. Cheap when nothing is.
@@ -61,7 +61,7 @@ class Session:
         """
         first, started = self._next_id is None, datetime.now(UTC) - _CLOCK_MARGIN
         overdue = bool(now and (first or (self._deadline and now >= self._deadline)))
-        overdue |= bool(self._owed_at and started >= self._owed_at)
+        overdue |= bool(self._owed_at and (started >= self._owed_at or (self._feed and self._feed.ended)))
         with ExitStack() as scratch:
             found = self._feed.find(scratch, self._read_at) if self._feed else Found()
             self._warnings |= dict.fromkeys(found.warnings)
@@ -130,10 +130,10 @@ class Session:
         if plan.request.boot is not None and not scope.boot_id:
             scope = replace(scope, boot_id=scoping.resolve_boot(db, plan.request.boot))
         records = summary.sources_in_view(source_records(db), self._named, scope)
-        # In a watch, a unit may be yet to log, and names change at each rotation, which would make old notes new.
-        settled = plan.purpose is not Purpose.WATCH
-        unit_warnings = scoping.unit_warnings(db, scope) if settled else []
-        notes = summary.source_warnings(records, named=settled)
+        watching = plan.purpose is Purpose.WATCH
+        unit_warnings = [] if watching and self._next_id else scoping.unit_warnings(db, scope)
+        # In a watch, names change at each rotation, which would make old notes new.
+        notes = summary.source_warnings(records, plan.clock, named=not watching)
         self.reading = Reading(
             scope=scope,
             zone=plan.zone,

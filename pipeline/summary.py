@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..ingest.batch import Clock
 from ..store.scope import Scope, SourceSummary
 from ..store.sources import SourceRecord
 
 _NAMES_PER_NOTE = 3
+_STORED_WITH_A_GUESS = "It was stored with a guessed year or zone, and keeps those times. Read it into a new store."
 
 
 def sources_in_view(records: Sequence[SourceRecord], named: Mapping[str, int], scope: Scope) -> list[SourceRecord]:
@@ -43,12 +45,13 @@ def summaries(records: Sequence[SourceRecord]) -> list[SourceSummary]:
     ]
 
 
-def source_warnings(records: Sequence[SourceRecord], *, named: bool) -> list[str]:
+def source_warnings(records: Sequence[SourceRecord], clock: Clock, *, named: bool) -> list[str]:
     """Each note once. If `named`, with the sources that it holds for."""
     names: dict[str, list[str]] = defaultdict(list)
     for record in records:
         for note in record.notes:
-            names[note].append(record.name)
+            overruled = (clock.zone and "--tz" in note) or (clock.year and "--year" in note)
+            names[_STORED_WITH_A_GUESS if overruled else note].append(record.name)
     return [f"{_some(sources) if named else 'A source'}: {note}" for note, sources in names.items()]
 
 

@@ -22,16 +22,22 @@ class _ArrowStream:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._frame.__arrow_c_stream__(requested_schema)
 
+    def release(self) -> None:
+        """DuckDB holds on to what was registered until the transaction ends, unregistered or not."""
+        del self._frame
+
 
 @contextmanager
 def registered(db: Connection, **frames: pl.DataFrame) -> Iterator[None]:
     """Let SQL read each frame under its keyword."""
-    for name, frame in frames.items():
-        db.register(name, _ArrowStream(frame))
+    streams = {name: _ArrowStream(frame) for name, frame in frames.items()}
+    for name, stream in streams.items():
+        db.register(name, stream)
     yield
     # Not in a `finally`: after an error the transaction is void, and unregistering would raise over the cause.
-    for name in frames:
+    for name, stream in streams.items():
         db.unregister(name)
+        stream.release()
 
 
 def insert(db: Connection, table: str, frame: pl.DataFrame) -> None:

@@ -114,6 +114,7 @@ SELECT
             )}
         ], lambda field: field.v IS NOT NULL))
     ) AS fields,  -- Every field, as in fields['_COMM']. A repeat is NAME#2; bytes that are not UTF-8 are NAME#base64.
+    l.monotonic,  -- Microseconds since boot: the only time that plain dmesg has.
     coalesce(l.part_of, l.id) AS event_id,  -- The event that it is part of.
     l.source_id,  -- The row of `sources` that it was read from.
     l.line  -- Its line in that source, or its position in a binary journal.

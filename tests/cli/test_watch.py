@@ -173,3 +173,16 @@ def test_a_watch_ends_with_its_pipe_and_tells_what_to_do():
     assert (result.returncode, result.stderr) == (0, "")
     assert "briefing.resolve" in result.stdout
     assert result.stdout.count("    Do: ") == len(scanned(MIXED / "journal.json"))
+
+
+def test_a_rule_in_sql_is_judged_before_a_pipe_ends(tmp_path):
+    rule = tmp_path / "rule.yaml"
+    rule.write_text("id: said-last\nmatch: {sql: SELECT id AS event_id FROM events WHERE text = 'last'}\n")
+    watch = command("watch", "-", "-o", "json", "--rules", rule)
+    with subprocess.Popen(watch, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        process.stdin.write("2026-05-10T07:00:00+00:00 h app[1]: last\n")
+        process.stdin.flush()
+        told = [process.stdout.readline()]
+        told += process.communicate("2026-05-10T07:00:09+00:00 h app[1]: last\n")[0].splitlines()
+
+    assert [json.loads(line)["rule"] for line in told] == ["said-last"] * 2

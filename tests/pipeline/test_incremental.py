@@ -240,3 +240,15 @@ def test_keep_is_checked(tmp_path):
     result = run("ingest", "--demo", "--db", tmp_path / "store", "--keep", "30")
 
     assert (result.exit_code, "such as 90s" in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("lines", "year"), [(3, 2020), (9000, None)], ids=["short", "long"])
+def test_a_year_given_later_corrects_a_stored_guess_or_is_said_to_come_too_late(lines, year, tmp_path):
+    (tmp_path / "log").write_text("".join(f"May 10 07:00:01 web1 app[1]: line {n}\n" for n in range(lines)))
+    ingest(tmp_path / "store", tmp_path / "log")
+
+    result = ingest(tmp_path / "store", tmp_path / "log", "--year", "2020", "--tz", "UTC")
+
+    years = sql("SELECT year(ts) AS year, count(*) AS n FROM entries GROUP BY ALL", "--db", tmp_path / "store")
+    assert [(row["year"] == 2020, row["n"]) for row in years] == [(bool(year), lines)]
+    assert ("keeps those times" in result.stderr) == (not year)
