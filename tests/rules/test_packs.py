@@ -1,5 +1,8 @@
 """What every shipped rule must have, and how the rules behave together."""
 
+from itertools import permutations
+from operator import itemgetter
+
 import pytest
 
 import journal_scan
@@ -127,3 +130,65 @@ def test_a_plugin_that_did_not_load_explains_only_its_own_methods(scan):
     )
 
     assert sorted(stories(report)) == [("plugin-missing-module", {"unknown-rpc-method"}), ("unknown-rpc-method", set())]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    list(
+        permutations(
+            [
+                ("provider-auth", "401 status code (no body) (auth)"),
+                ("provider-billing", "Your credit balance is too low. (billing)"),
+                ("run-timeout", "LLM request timed out. (timeout)"),
+            ],
+            2,
+        )
+    ),
+    ids=itemgetter(0),
+)
+def test_a_failed_chain_is_rooted_in_its_first_candidate(scan, first, second):
+    report = scan((0, f"node[7]: All models failed (2): acme/acme-large: {first[1]} | globex/globex-pro: {second[1]}"))
+
+    assert stories(report) == [(first[0], {second[0], "fallback-exhausted"})]
+
+
+def test_a_segfault_that_only_the_kernel_reports_explains_its_own_services_loop(scan):
+    report = scan(
+        (0, "kernel: shop[88]: segfault at 8 ip 000055d0c1a2b3c4 sp 00007ffc11112222 error 4"),
+        (1, "systemd[1]: mail.service: Start request repeated too quickly."),
+        (2, "systemd[1]: shop.service: Start request repeated too quickly."),
+    )
+
+    assert sorted(stories(report)) == [("crash-loop", set()), ("segfault", {"crash-loop"})]
+
+
+def test_a_status_listing_is_rooted_in_the_lines_below_its_summary(tmp_path):
+    listing = tmp_path / "status.txt"
+    listing.write_text(
+        "● shop.service - Web shop\n"
+        "     Loaded: loaded (/etc/systemd/system/shop.service; enabled)\n"
+        "     Active: failed (Result: exit-code) since Sun 2026-05-10 07:00:01 UTC; 5s ago\n"
+        "\n"
+        "May 10 07:00:01 gw1 shop[88]: listen tcp :8080: bind: address already in use\n"
+        "May 10 07:00:01 gw1 systemd[1]: shop.service: Failed with result 'exit-code'.\n",
+        encoding="utf-8",
+    )
+
+    assert stories(journal_scan.scan([listing]).to_dict()) == [("port-in-use", {"unit-failed"})]
+
+
+def test_an_ordinary_host_raises_nothing(scan):
+    lines = [
+        'CRON[11]: (root) CMD (dmesg | grep -q "invoked oom-killer" && notify)',
+        "sudo[12]: op : TTY=pts/0 ; PWD=/ ; USER=root ; COMMAND=/usr/bin/grep EADDRINUSE /var/log/syslog",
+        "sshd[20]: fatal: Timeout before authentication for 192.0.2.9 port 5029",
+        "NetworkManager[30]: <warn>  [1715324401.1] dhcp4 (wlan0): request timed out",
+        'nginx[40]: 192.0.2.4 "GET /ENOSPC HTTP/1.1" 502 157',
+        "systemd[1]: shop.service: Main process exited, code=exited, status=42/n/a (success)",
+        "systemd[900]: Failed to start app-gnome-notes-88.scope - Application launched by gnome-session-binary.",
+        "kernel: watchdog: watchdog0: watchdog did not stop!",
+        "kernel: sr 1:0:0:0: [sr0] tag#0 Sense Key : Medium Error [current]",
+        "bot[50]: HttpError: Network request for 'getMe' failed!",
+    ]
+
+    assert scan(*enumerate(lines))["findings"] == []

@@ -63,7 +63,7 @@ rules:
     extract: ['(?:reason=|1008\): )(?:unauthorized: )?(?P<reason>[a-z][a-z_ -]*[a-z])(?: \(|[:\n]| \w+=|$)']
     match:
       - contains: ["pairing required", "Pairing required", pairing-required, scope upgrade pending approval]
-        pattern: '1008|(?i)gateway|\[ws\]|device pairing|devices list|NOT_PAIRED|handshake|^(?:Error: )?pairing required'
+        pattern: '1008|(?i)gateway|\[ws\]|device pairing|devices list|NOT_PAIRED|handshake|scope upgrade|^(?:Error: )?pairing required'
         where: *ours
         variant: pairing
       - contains: [closed before connect, "closed (1008", "disconnected (1008", "(code: 1008"]

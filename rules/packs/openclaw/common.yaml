@@ -111,7 +111,13 @@ carriers:
         - Token refresh failed
         - refresh_token_reused
         - Couldn't sign in to
-        - credit balance is too low
+        - redit balance is too low
+        - out of credits
+        - Insufficient credits
+        - Insufficient Balance
+        - exhausted your capacity
+        - "API Error: 4"
+        - "API Error: 5"
         - exceeded your current quota
         - extra usage
         - ChatGPT usage limit

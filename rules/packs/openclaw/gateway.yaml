@@ -4,10 +4,15 @@ program: openclaw
 
 shared:
   - &ours program = 'openclaw' OR pid IS NULL
-  - &exit [{rule: unit-failed, by: [process, unit], within: 30s}, {rule: crash-loop, by: [event, unit], within: 5m, lag: 1m}]
+  # `systemctl status` gives the unit's state before the lines that led to it.
+  - &failed {rule: unit-failed, by: [process, unit], within: 30s, lag: 2s}
+  - &loop {rule: crash-loop, by: [event, unit], within: 5m, lag: 1m}
+  - &exit [*failed, *loop]
   - &crash
-    - {rule: [unit-failed, process-killed], by: [process, unit], within: 30s}
-    - {rule: [crash-loop, session-interrupted], by: [event, unit], within: 5m}
+    - *failed
+    - *loop
+    - {rule: process-killed, by: [process, unit], within: 30s}
+    - {rule: session-interrupted, by: [event, unit], within: 5m}
   - &up-again [{mark: program-ready, by: unit}]
 
 rules:
@@ -30,9 +35,10 @@ rules:
       # The list of problems, where a paste or a launcher has lost its heading.
       - contains: [": Unrecognized key", ": Invalid input", ": Invalid option", ": plugin not found: ", ": unknown channel id: ",
                    must NOT have additional properties]
-        pattern: '(?m)^(?:\[[^\]]*\] ?)*[│\s]*(?:[-×] [a-z<]|(?:agents|channels|gateway|models|plugins|tools)\b)[\w.<>\[\]-]*: (?:Unrecognized key|Invalid (?:input|option)|plugin not found|unknown channel id|(?:invalid config: )?must NOT)'
+        pattern: '(?m)(?:^|\\n)(?:\[[^\]]*\] ?)*[│\s]*(?:[-×] [a-z<]|(?:agents|channels|gateway|models|plugins|tools)\b)[\w.<>\[\]-]*: (?:Unrecognized key|Invalid (?:input|option)|plugin not found|unknown channel id|(?:invalid config: )?must NOT)'
         except: 'Config warnings|stale config entry'
         where: *ours
+      - {contains: '"core/doctor/final-config-validation","severity":"error"'}
     key: process
     signature: [setting]
     explains: *exit
@@ -59,6 +65,7 @@ rules:
           expect: {variant: reload-rejected, severity: warning}
         - '- agents.defaults: Unrecognized key: "llm"'
         - "plugins.entries.notes: plugin not found: notes"
+        - '{"checkId":"core/doctor/final-config-validation","severity":"error","message":"Unrecognized key: \"llm\"","path":"agents.defaults"}'
       quiet:
         - "[reload] config hot reload applied (agents.defaults.model)"
         - "2026-05-10T07:00:01+00:00 gw1 shop[88]: Config invalid"

@@ -115,8 +115,8 @@ rules:
         pattern: '(?:^|\(|(?:^|[^"]): ?"?|http |(?:error|preview|message|status|code|detail)\\?"?[=: ] ?\\?"?)(?P<status>402)(?:[ :,)"}\\]|$)'
         except: *plan-spent
       - <<: *said
-        contains: [billing, balance]
-        pattern: 'billing.(?:error|issue)|insufficient (?:\w+ ){0,3}balance|(?:reason=|reason\\?":\\?"|\()billing'
+        contains: [billing, balance, out of credits]
+        pattern: 'out of credits|billing.(?:error|issue)|insufficient (?:\w+ ){0,3}balance|(?:reason=|reason\\?":\\?"|\()billing'
         except: 'extra usage|usage.limit(?:[^s]|$)|This can mean'
         unless: *unless-plan-spent
     explains:
@@ -137,6 +137,7 @@ rules:
           expect: {category: billing, title: globex is out of credit}
         - "Embedded agent failed before reply: 402 status code (no body)"
         - "[agent/embedded] [context-overflow-diag] sessionKey=agent:main:work provider=acme/acme-large source=assistantError messages=4 error=402 status code (no body)"
+        - "Credit balance is too low"
         - "⚠️ acme (acme-large) returned a billing error — your API key has run out of credits or has an insufficient balance."
       quiet:
         - "[model-fallback/decision] model fallback decision: decision=candidate_failed requested=acme/acme-large candidate=acme/acme-large reason=billing next=none detail=You're out of extra usage."
@@ -184,7 +185,7 @@ rules:
       - <<: *said
         contains: [too many requests, too many concurrent, rate_limit_error, rate_limit_exceeded, resource_exhausted,
                    resource has been exhausted, quota exceeded, exceeded your current quota, throttling, tokens per minute, tokens per day,
-                   asking us to slow down, 请求过于频繁, 频率限制]
+                   asking us to slow down, exhausted your capacity, 请求过于频繁, 频率限制]
         except: [*plan-spent, insufficient_quota]
       - <<: *said
         contains: "429"

@@ -125,8 +125,8 @@ rules:
     match:
       - <<: *said
         contains: ["400", "422", rejected the request schema, llm request rejected, invalid_request_error, rejected the conversation state]
-        pattern: '(?:^|\(|(?:^|[^"]): ?"?|http |(?:error|preview|message|status|code|detail)\\?"?[=: ] ?\\?"?)(?P<status>400|422)(?:[ :,)"}\\]|$)|rejected|invalid_request_error'
-        # Providers also answer 400 for a bad key, an empty account and an oversized prompt.
+        pattern: '(?:^|\(|(?:^|[^"]): ?"?|http |(?:error|preview|message|code|detail)\\?"?[=: ] ?\\?"?)(?P<status>400|422)(?:[ :,)"}\\]|$)|rejected|invalid_request_error'
+        # Providers also answer 400 for a bad key, an empty account and an oversized prompt, so a bare status tells nothing.
         except: 'context|too long|too large|balance|billing|credit|usage|quota|api.key|refresh.token|model_not_found|valid model'
     explains:
       - rule: [provider-auth, provider-billing, provider-subscription, provider-rate-limit,

@@ -21,7 +21,8 @@ rules:
     signature: [command, unit]
     supersedes: [{rule: unit-failed, same: unit, within: 2s}]
     explains:
-      - {rule: [crash-loop, session-interrupted], by: [event, unit], within: 5m}
+      - {rule: crash-loop, by: [event, unit], within: 5m, lag: 1m}
+      - {rule: session-interrupted, by: unit, within: 5m}
       # The kernel names the command and not its unit.
       - {rule: crash-loop, by: command, within: 1m}
       - {rule: dependency-failed, by: dependency}
@@ -56,8 +57,8 @@ rules:
                    rejecting I/O to offline device, "error: { UNC }", "(media error)", " transferring data, sector ",
                    "SQUASHFS error: "]
         pattern: '(?i)dev(?:ice)?\b|sector|journal|filesystem|XFS|BTRFS|EXT\d|sense|UNC|media error|nvme|mmc|JBD|SQUASHFS|page write'
-        # Floppy and optical drives fail like this when they are empty.
-        except: ['dev (?:fd|sr)\d|\[sr\d\]', SQLite]
+        # Floppy, optical and loop devices fail like this when they are empty.
+        except: ['dev (?:fd|sr)\d|\[sr\d\]', 'dev loop\d+, sector 0 op 0x0', SQLite]
         where: *kernel
     key: {same: host, gap: 10m}
     signature: [device]

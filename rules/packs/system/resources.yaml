@@ -27,7 +27,8 @@ rules:
     supersedes: [{rule: [unit-failed, process-killed], same: unit, within: 10s}]
     explains:
       - {rule: [process-killed, unit-failed], by: host, within: 10s, lag: 5s}
-      - {rule: [crash-loop, session-interrupted], by: unit, within: 5m}
+      - {rule: crash-loop, by: unit, within: 5m, lag: 1m}
+      - {rule: session-interrupted, by: unit, within: 5m}
       - {rule: [crash-loop, watchdog-timeout], by: host, within: 30s}
       - {rule: dependency-failed, by: dependency}
     recovered_by: [{mark: program-ready, by: unit}, {mark: service-started, by: unit}]
@@ -64,6 +65,7 @@ rules:
                uncaught-exception, memory-sync-failed]
         by: [event, host]
         within: 1m
+        lag: 2s
     cause: A file system has no free blocks or inodes, most often because of logs or temporary files.
     symptom: Services fail on any write, and the journal itself may have gaps.
     resolution: Free space, then restart what failed. `journalctl --vacuum-size=200M` is quick, and an old journald needs a restart too.
@@ -96,7 +98,7 @@ rules:
     key: {same: process, gap: 3s}
     signature: [unit, port]
     explains:
-      - {rule: [unit-failed, uncaught-exception], by: [event, process, unit], within: 30s}
+      - {rule: [unit-failed, uncaught-exception], by: [event, process, unit], within: 30s, lag: 2s}
       - {rule: crash-loop, by: [event, unit], within: 5m, lag: 1m}
       - {rule: dependency-failed, by: dependency}
     recovered_by: [{mark: program-ready, by: unit}]

@@ -5,10 +5,11 @@ shared:
   - &unit '^\W*(?:Unit |Job )?(?P<unit>[\w@:.\\-]+\.(?:service|socket|mount|swap|scope|device))\b'
   - &manager program = 'systemd' OR identifier = 'systemd' OR pid IS NULL
   - &running-again [{mark: program-ready, by: unit}, {mark: service-started, by: unit}]
-  - &restarts {rule: [crash-loop, session-interrupted], by: [event, unit], within: 5m}
+  - &restarts {rule: crash-loop, by: [event, unit], within: 5m, lag: 1m}
+  - &interrupted {rule: session-interrupted, by: unit, within: 5m}
   - &dependents {rule: dependency-failed, by: dependency}
   # The kill that follows can time out in its turn.
-  - &and-the-stop [*restarts, *dependents, {rule: stop-timeout, by: unit, within: 100s}]
+  - &and-the-stop [*restarts, *interrupted, *dependents, {rule: stop-timeout, by: unit, within: 100s}]
 
 rules:
   - id: watchdog-timeout
@@ -100,7 +101,7 @@ rules:
     # Each stage of a stop has its own timeout, 90 s by default.
     key: {same: unit, gap: 100s}
     supersedes: [{rule: [unit-failed, process-killed], same: unit, within: 10s}]
-    explains: [*restarts, *dependents]
+    explains: [*restarts, *interrupted, *dependents]
     recovered_by: *running-again
     cause: The program ignores SIGTERM, or needs longer to finish its work than TimeoutStopSec= allows.
     symptom: A stop, restart or shutdown hangs, and then the program is killed in mid-work.
