@@ -6,6 +6,7 @@ A key is timed until the lines that it leads to are painted, and a zoom until it
 """
 
 import asyncio
+import inspect
 import json
 import os
 import resource
@@ -25,9 +26,7 @@ SIZE = (120, 36)
 KEYS = [*["j"] * 20, *["space"] * 30, *["k"] * 10, *["b"] * 10]
 JUMPS = [*"eeeeEEwwwWWiiIIGg", "right_square_bracket", "left_square_bracket"]
 ZOOMS = [*"z" * 8, *"Z" * 20, *"z" * 6, *"llhh"]
-# Work that fills in after the screen has answered.
-AFTER_A_ZOOM = ("overview", "related", "pages", "case")
-AFTER_A_KEY = (*AFTER_A_ZOOM, "lanes")
+FILLS_IN_LATER = ("overview", "related", "pages", "case")
 
 
 def seconds_since_process_start() -> float:
@@ -35,31 +34,48 @@ def seconds_since_process_start() -> float:
     return time.clock_gettime(time.CLOCK_BOOTTIME) - started / os.sysconf("SC_CLK_TCK")
 
 
-async def latencies(app: TimelineApp, keys: list[str], later: tuple[str, ...]) -> dict[str, int]:
+class TimedApp(TimelineApp):
+    CSS_PATH = Path(inspect.getfile(TimelineApp)).with_name("app.tcss")
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.paints: list[tuple[float, object, object]] = []
+        """The time of each, with the cursor's place and the lanes' window that it showed."""
+
+    def post_display_hook(self) -> None:
+        timeline = self.timeline
+        picture, cursor = timeline.chart.picture, timeline.navigator.cursor
+        self.paints.append((time.perf_counter(), cursor.key, picture and picture.window))
+
+
+async def latencies(app: TimedApp, keys: list[str], *, lanes: bool = False) -> dict[str, int]:
     milliseconds = []
     for key in keys:
+        app.paints.clear()
         started = time.perf_counter()
         # Pilot.press would add its own wait for the processor to idle.
         await app.on_event(Key(key, None))
-        await app.settled(*later)
-        milliseconds.append((time.perf_counter() - started) * 1000)
         await app.settled()
+        shown = [(at, window if lanes else place) for at, place, window in app.paints]
+        if shown:
+            answered = next(at for at, state in shown if state == shown[-1][1])
+            milliseconds.append((answered - started) * 1000)
     return {"median": round(statistics.median(milliseconds)), "worst": round(max(milliseconds))}
 
 
 async def measure(context: Context) -> dict[str, object]:
-    app = TimelineApp(context)
+    app = TimedApp(context)
     async with app.run_test(size=SIZE):
-        await app.settled(*AFTER_A_ZOOM)
+        await app.settled(*FILLS_IN_LATER)
         first_screen = seconds_since_process_start()
         await app.settled()
         return {
             "entries": sum(axis.entries for axis in app.timeline.navigator.axes),
             "first_screen_s": round(first_screen, 2),
             "overview_s": round(seconds_since_process_start(), 2),
-            "key_ms": await latencies(app, KEYS, AFTER_A_KEY),
-            "zoom_ms": await latencies(app, ZOOMS, AFTER_A_ZOOM),
-            "jump_ms": await latencies(app, JUMPS, AFTER_A_KEY),
+            "key_ms": await latencies(app, KEYS),
+            "zoom_ms": await latencies(app, ZOOMS, lanes=True),
+            "jump_ms": await latencies(app, JUMPS),
             "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
         }
 

@@ -26,7 +26,9 @@ _SINCE_HISTORY = timedelta(minutes=30)
 _GRAVE = SEVERITIES[1:]
 # By id, so that no text is decompressed for the grave lines that rules explain, which are most of them.
 _IS_GRAVE = f"""l.id IN (
-    SELECT id FROM stored.lines g ANTI JOIN stored.explained ON event_id = id WHERE g.level IN {_GRAVE}
+    SELECT id FROM stored.lines g
+    ANTI JOIN (FROM stored.explained WHERE event_id BETWEEN $low AND $high) ON event_id = id
+    WHERE g.level IN {_GRAVE} AND id BETWEEN $low AND $high
 )"""
 
 
@@ -68,7 +70,8 @@ def notable_patterns(db: Connection, scope: Scope, limit: int = 5) -> Patterns:
     inside, parameters = scope.lines("l")
     if len(covered.ids) <= _HISTORY:
         # Building the masks costs more than all else that so small a log needs.
-        if not fetch_rows(db, f"SELECT 1 FROM stored.lines l WHERE {_IS_GRAVE} LIMIT 1"):
+        everywhere = {"low": covered.ids.start, "high": covered.ids.stop}
+        if not fetch_rows(db, f"SELECT 1 FROM stored.lines l WHERE {_IS_GRAVE} LIMIT 1", everywhere):
             return Patterns([], 0, 0)
         wanted = _IS_GRAVE
     elif len(covered.ids) <= READ_WHOLE:

@@ -36,7 +36,10 @@ NEAR_WINDOWS = f"""
 
 @dataclass(frozen=True)
 class Selection:
-    """Conditions on `stored.lines l`: which events to count, and which of those count as `inside`."""
+    """Conditions on `stored.lines l`: which events to count, and which of those count as `inside`.
+
+    `$low` and `$high` are the first and the last id of the batch.
+    """
 
     wanted: str = "true"
     inside: str = "true"

@@ -37,6 +37,9 @@ class TimelineApp(App[None]):
     def get_default_screen(self) -> Screen[None]:
         return self.timeline
 
+    def on_unmount(self) -> None:
+        self._source.read.let_go()
+
     async def settled(self, *ignored: str) -> None:
         """Return once no work is left but that of the ignored groups. For whatever drives the app headless."""
         quiet_rounds = 0

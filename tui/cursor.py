@@ -9,7 +9,7 @@ from ..store.frames import Connection
 from .data.axis import Key
 from .data.events import Events
 from .data.incidents import Case
-from .data.pages import Page, Row, includes, just_before, read_page
+from .data.pages import Page, Row, includes, read_around, read_page
 from .data.reader import Reader
 from .data.search import Filter
 
@@ -148,9 +148,7 @@ class Cursor:
 def _around(listing: Listing, key: Key, reveal: bool, db: Connection) -> tuple[Listing, Page, Page]:
     if reveal:
         listing = listing.showing(db, key)
-    before = read_page(db, listing.listed, key, forward=False, fold=listing.fold)
-    after = read_page(db, listing.listed, just_before(key), forward=True, fold=listing.fold)
-    return listing, before, after
+    return listing, *read_around(db, listing.listed, key, fold=listing.fold)
 
 
 def _joined(earlier: list[Row], later: list[Row]) -> list[Row]:

@@ -146,12 +146,17 @@ class Navigator:
             return
         events, key, search = self.listing.filtered, self.cursor.key, Search.parse(typed)
         hits = events.where(search.condition("search"))
-        found = await self._jump_to_found(
-            lambda db: (
-                pages.seek(db, hits, pages.just_before(key), forward=True) or pages.seek(db, hits, key, forward=False)
+
+        def nearest(db: Connection) -> Key | None:
+            return pages.seek(db, hits, pages.just_before(key), forward=True) or pages.seek(
+                db, hits, key, forward=False
             )
-        )
-        self.search, self.sought_in_vain = search, None if found else hits
+
+        await self._read(search.check)
+        # It stands from now on, so that `n` takes it up if another key cuts it short.
+        self.search = search
+        found = await self._jump_to_found(nearest)
+        self.sought_in_vain = None if found else hits
         if not found:
             raise NowhereError(f"No line matches{' within the filters' if self.listing.filters else ''}.")
 

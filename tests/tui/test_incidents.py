@@ -102,3 +102,11 @@ def test_saving_never_overwrites_a_file(ui, tmp_path, monkeypatch):
     ui.press("s", "enter")
     assert "File exists" in ui.footer
     assert (tmp_path / "incident-2.md").read_text() == "my notes"
+
+
+def test_an_opened_line_tells_what_its_rule_captured_from_what_the_rule_says(load, show):
+    ui = show(load("2026-05-10T02:00:00+00:00 gw1 systemd[1]: shop.service: Failed with result 'exit-code'.\n"))
+    ui.press("enter")
+
+    assert "captured " in ui.text
+    assert "UNIT" not in ui.text

@@ -1,4 +1,5 @@
 import re
+import threading
 
 import pytest
 
@@ -155,12 +156,14 @@ def test_filters_keep_exclude_and_clear(ui):
     assert "relighting" in ui.listed
 
 
-def test_a_regex_that_the_store_refuses_is_a_notice_and_leaves_the_lines(ui):
-    ui.enter(r"&(?=oven)\w+")
+@pytest.mark.parametrize("key", "&/")
+def test_a_regex_that_the_store_refuses_is_a_notice_and_leaves_the_lines(ui, key):
+    ui.enter(key + r"(?=oven)\w+")
 
     assert "Invalid" in ui.footer
     ui.press("j")
     assert "message=2" in ui.cursor
+    assert "(?=oven)" not in ui.listed
 
 
 def test_long_lines_scroll_sideways(ui):
@@ -180,11 +183,17 @@ def test_a_search_with_no_hit_says_so_and_stays_put(ui):
 @pytest.fixture
 def searching(ui, monkeypatch):
     """A search that runs until it is interrupted."""
+    begun = threading.Event()
+
+    def seek(db, *_, **__):
+        begun.set()
+        db.execute(SLOW).fetchall()
+
     with monkeypatch.context() as patch:
         patch.setattr(timeline, "_PATIENCE_SECONDS", 0.001)
-        patch.setattr(pages, "seek", lambda db, *_, **__: db.execute(SLOW).fetchall())
+        patch.setattr(pages, "seek", seek)
         ui.post(*"/oven", "enter")
-        while "Looking" not in ui.footer:
+        while not (begun.is_set() and "Looking" in ui.footer):
             ui.run(ui.app.settled("moves"))
         yield ui
 
@@ -204,3 +213,4 @@ def test_a_jump_takes_the_place_of_a_slow_search(searching):
 
     assert searching.pane("Lines")[1] == searching.cursor
     assert "Looking" not in searching.footer
+    assert re.search(r"/oven +\d+ hit", searching.listed)

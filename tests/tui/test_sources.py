@@ -121,7 +121,8 @@ def test_following_shows_new_lines_and_their_incidents(load, show, tmp_path):
     assert "◆" in ui.lanes["no channel"]
 
 
-def test_an_open_timeline_does_not_block_an_ingest(load, show, tmp_path):
+def test_an_open_timeline_does_not_block_an_ingest(load, show, tmp_path, monkeypatch):
+    monkeypatch.setattr(reader, "_LINGER_SECONDS", 600)
     store = tmp_path / "store.duckdb"
     (tmp_path / "more.log").write_text(LINE.format(5, "ingested meanwhile"))
     ui = show(load(LINE.format(0, "calm"), db=store))

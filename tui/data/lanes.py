@@ -47,8 +47,9 @@ def count_cells(db: Connection, events: Events, subquery: str, grouping: str, st
 def arrange(counts: pl.DataFrame, window: Window, room: int, pinned: list[str], known: list[str]) -> list[Lane]:
     """The pinned lanes, then the worst and busiest that fit. A known lane stays even if the window has none of its."""
     cells = counts.filter(pl.col("position").is_between(window.start, window.end)).with_columns(
-        pl.col("lane").cast(pl.String), cell=(pl.col("position") - window.start) // window.step
+        cell=(pl.col("position") - window.start) // window.step
     )
+    cells = cells.group_by("lane", "cell").agg(_TOTALS).cast({"lane": pl.String})
     ranked = cells.group_by("lane").agg(_TOTALS).sort("weight", "events", "lane", descending=[True, True, False])
     names = list(dict.fromkeys([*pinned, *ranked["lane"], *known]))
     kept = names if len(names) <= room else names[: room - 1]

@@ -75,6 +75,21 @@ def read_page(db: Connection, events: Events, key: Key, *, forward: bool, fold: 
     return Page(rows, exhausted)
 
 
+def read_around(db: Connection, events: Events, key: Key, *, fold: bool) -> tuple[Page, Page]:
+    """The rows before a key, and those from it on. One query fetches both, unless they fold into too few."""
+    size = _PAGE_EVENTS[0]
+    earlier, later = _nearest(db, events, key, False, size), _nearest(db, events, just_before(key), True, size)
+    rows = _rows(db, events.axis, [each.id for each in earlier + later], fold) if earlier or later else []
+    before = Page([row for row in rows if row.last < key], len(earlier) < size)
+    after = Page(rows[len(before.rows) :], len(later) < size)
+    if all(page.exhausted or len(page.rows) >= _FEWEST_ROWS for page in (before, after)):
+        return before, after
+    return (
+        read_page(db, events, key, forward=False, fold=fold),
+        read_page(db, events, just_before(key), forward=True, fold=fold),
+    )
+
+
 def seek(db: Connection, events: Events, key: Key, *, forward: bool) -> Key | None:
     """The nearest of these events after a key, or before it."""
     return next(iter(_nearest(db, events, key, forward, 1)), None)

@@ -2,21 +2,66 @@
 
 import asyncio
 import threading
+import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Generic, TypeVar
 
 from ...errors import StoreBusyError
 from ...store.database import Store
-from ...store.frames import Connection
+from ...store.frames import Connection, fetch_value
 
 T = TypeVar("T")
 
 _WRITERS_PATIENCE_SECONDS = 3
+_LINGER_SECONDS = 1.5
+_WRITER_POLL_SECONDS = 0.03
+_MOST_CACHED_BYTES = 100_000_000
+"""Past this, DuckDB's cache is full of a long scan's blocks, which the next key will not need."""
+
+
+class _Linger:
+    """Keeps a lasting store open from one read to the next, until a pause or until a writer wants it.
+
+    Opening the file and finding its blocks again costs more than most of the timeline's queries.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._lock = threading.Lock()
+        self._held: ExitStack | None = None
+        self._until = 0.0
+
+    def extend(self, db: Connection) -> None:
+        if not self._store.path:
+            return
+        if fetch_value(db, "SELECT sum(memory_usage_bytes) FROM duckdb_memory()") > _MOST_CACHED_BYTES:
+            self.end()
+            return
+        with self._lock:
+            self._until = time.monotonic() + _LINGER_SECONDS
+            if not self._held and not self._store.is_advancing():
+                self._held = ExitStack()
+                self._held.enter_context(self._store.reading())
+                threading.Thread(target=self._watch, args=[self._held]).start()
+
+    def end(self) -> None:
+        with self._lock:
+            held, self._held = self._held, None
+            if held:
+                held.close()
+
+    def _watch(self, held: ExitStack) -> None:
+        while self._held is held:
+            if time.monotonic() > self._until or self._store.is_advancing():
+                self.end()
+            time.sleep(_WRITER_POLL_SECONDS)
 
 
 class _Read(Generic[T]):
-    def __init__(self, store: Store, query: Callable[[Connection], T]) -> None:
+    def __init__(self, store: Store, linger: _Linger, query: Callable[[Connection], T]) -> None:
         self._store = store
+        self._linger = linger
         self._query = query
         self._lock = threading.Lock()
         self._db: Connection | None = None
@@ -34,7 +79,9 @@ class _Read(Generic[T]):
                     raise asyncio.CancelledError
                 self._db = db
             try:
-                return self._query(db)
+                answer = self._query(db)
+                self._linger.extend(db)
+                return answer
             finally:
                 with self._lock:
                     self._db = None
@@ -58,10 +105,14 @@ class _Read(Generic[T]):
 class Reader:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._linger = _Linger(store)
+
+    def let_go(self) -> None:
+        self._linger.end()
 
     async def __call__(self, query: Callable[[Connection], T]) -> T:
-        """Run a query in a thread, holding the store for that long only. Cancelling the caller interrupts it."""
-        read = _Read(self._store, query)
+        """Run a query in a thread. Cancelling the caller interrupts it."""
+        read = _Read(self._store, self._linger, query)
         answer = asyncio.ensure_future(asyncio.to_thread(read.run))
         try:
             keeping_out = 0

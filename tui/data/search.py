@@ -27,6 +27,10 @@ class Search:
         regex = wanted if _is_regex(wanted) else re.escape(wanted)
         return cls(typed, column, f"(?i){regex}" if wanted == wanted.lower() else regex)
 
+    def check(self, db: Connection) -> None:
+        """Raise if RE2 refuses what Python took."""
+        db.execute("SELECT regexp_matches('', $regex)", {"regex": self.regex})
+
     def condition(self, name: str) -> Condition:
         # The program's name is in sight beside the text, as it is in journalctl's lines.
         columns = ("text", "identifier") if self.column == "text" else (self.column,)

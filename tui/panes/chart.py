@@ -61,7 +61,7 @@ class Chart(Pane):
         self._drag: tuple[int, int, int] | None = None
         """The row, and the cells where it began and is now."""
         self.picture: Picture | None = None
-        self.totals: dict[int, Cell] = {}
+        self.totals: dict[int, Cell] | None = None
         self.related: dict[tuple[str, int], bool] = {}
         self.cause: tuple[dict[str, str], int] | None = None
         """The lanes and the position of the open incident's root."""
@@ -81,7 +81,9 @@ class Chart(Pane):
                 cell = window.cell_of(position)
                 ruler[cell] = Text(ruler[cell].plain, look.MATCH)
         scale = "counting…" if self.counting else f"{drawing.length(window.axis, window.step)}/cell"
-        strip, counts = drawing.overview_strip(self.totals, window)
+        strip, counts = drawing.overview_strip(self.totals or {}, window)
+        if self.totals is None:
+            strip = [Text(letter, look.MUTED) for letter in "counting…".ljust(window.cells)]
         rows = [
             (
                 Text(f" all {drawing.length(window.axis, window.axis.span)}", look.MUTED),
