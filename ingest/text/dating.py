@@ -79,7 +79,7 @@ def settle_dating(head: pl.DataFrame, clock: Clock) -> Dating | None:
         instant = unknown.instant(zone, instant, forward=newest_first, leeway=leeway_between(known.hour, unknown.hour))
 
     opening = to_moment(instant)
-    notes = [_date_note(stamps[0].hour, opening.astimezone(zone))] if anchor.guessed else []
+    notes = [_date_note(stamps[0].hour, opening.astimezone(zone), clock)] if anchor.guessed else []
     notes += [*_zone_notes(stamps, clock.zone, zone, opening), *_order_notes(head)]
     if shown and not clock.zone and offset_at(shown, opening) == offset_at(None, opening):
         zone = None  # This machine's zone agrees, and also knows when the clocks change.
@@ -186,10 +186,11 @@ def _in_year(stamp: _Stamp, year: int, written: datetime) -> _Stamp:
     return replace(stamp, hour=replace(stamp.hour, year=year, month_day=month_day))
 
 
-def _date_note(first: Hour, opening: datetime) -> str:
+def _date_note(first: Hour, opening: datetime, clock: Clock) -> str:
     if first.month_day:
         return f"Its stamps have no year, so {opening:%Y} was assumed. Set it with --year."
-    return f"Its stamps have no date, so {opening:%Y-%m-%d} was assumed. Set the year with --year."
+    remedy = "" if clock.year else " Set the year with --year."
+    return f"Its stamps have no date, so {opening:%Y-%m-%d} was assumed.{remedy}"
 
 
 def _zone_notes(stamps: list[_Stamp], given: tzinfo | None, zone: tzinfo | None, opening: datetime) -> list[str]:

@@ -177,3 +177,9 @@ def test_a_guess_about_several_files_is_said_once(tmp_path):
 
     assert run(tmp_path / "a", tmp_path / "b").stderr.count("--year") == 1
     assert run(tmp_path / "a", tmp_path / "b", "--year", "2025", "--tz", "UTC").stderr == ""
+
+
+def test_a_year_that_was_given_is_not_asked_for():
+    warning = run("-", "--year", "2020", "--tz", "UTC", stdin="07:00:01 hello\n").stderr
+
+    assert ("no date, so 2020-" in warning, "--year" in warning) == (True, False)
