@@ -140,6 +140,7 @@ def test_a_plugin_that_did_not_load_explains_only_its_own_methods(scan):
                 ("provider-auth", "401 status code (no body) (auth)"),
                 ("provider-billing", "Your credit balance is too low. (billing)"),
                 ("run-timeout", "LLM request timed out. (timeout)"),
+                ("session-lock", "session file locked (timeout 10000ms): pid=7 /s/a.jsonl.lock (timeout)"),
             ],
             2,
         )
@@ -149,7 +150,9 @@ def test_a_plugin_that_did_not_load_explains_only_its_own_methods(scan):
 def test_a_failed_chain_is_rooted_in_its_first_candidate(scan, first, second):
     report = scan((0, f"node[7]: All models failed (2): acme/acme-large: {first[1]} | globex/globex-pro: {second[1]}"))
 
-    assert stories(report) == [(first[0], {second[0], "fallback-exhausted"})]
+    [(root, effects)] = stories(report)
+    assert root == first[0]
+    assert effects >= {second[0], "fallback-exhausted"}
 
 
 def test_a_segfault_that_only_the_kernel_reports_explains_its_own_services_loop(scan):

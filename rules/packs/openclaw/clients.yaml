@@ -11,7 +11,7 @@ rules:
     title: ["The gateway has no method {method}", The gateway lacks a method that a client calls]
     category: generic
     match:
-      - contains: ["unknown method: ", "Unknown method: "]
+      - contains: ["unknown method: ", "Unknown method: ", "INVALID_REQUEST: unknown method"]
         # A plugin's methods are named after it, which is what ties this to its failure to load.
         extract: 'nknown method: "?(?P<method>(?:(?P<plugin>[\w-]+)\.)?[\w.:/-]*\w)'
         where: program = 'openclaw' OR pid IS NULL OR text ~ 'Gateway|INVALID_REQUEST'

@@ -59,6 +59,8 @@ carriers:
         - LLM request
         - LLM error
         - LLM streaming response
+        - app-server turn idle timed out
+        - app-server attempt timed out
         - LLM connection failed
         - The model provider re
         - The configured model
@@ -108,6 +110,9 @@ carriers:
         - Invalid bearer token
         - OAuth token refresh failed
         - OAuth token has
+        - OAuth refresh failed
+        - OAuth refresh token expired
+        - Copilot token exchange failed
         - Token refresh failed
         - refresh_token_reused
         - Couldn't sign in to

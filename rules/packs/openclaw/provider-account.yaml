@@ -24,21 +24,22 @@ rules:
     # "All models failed" lists each candidate with the gateway's label, and the first one's failure is the root.
     extract:
       - '(?:\): |\| )(?P<provider>[\w.-]+)/(?P<model>\S+): [^|]*\(auth\w*\)'
-      - 'All models failed \(\d+\): [^|]*\((?P<_first>auth\w*)\)'
+      - 'All models failed \(\d+\):[^|]*\((?P<_first>auth\w*)\)'
     match:
       - <<: *said
         contains: [no api key, no credentials found, missing api key, not logged in]
         variant: missing
       - <<: *said
         contains: [token refresh failed, refresh failed, refresh_token_reused, invalid_grant, token has expired,
-                   token_expired, token is expired, token has been invalidated, model login expired, "couldn't sign in to"]
+                   token_expired, token is expired, token has been invalidated, model login expired, refresh token expired,
+                   "couldn't sign in to"]
         variant: expired
       - <<: *said
         contains: [authentication_error, permission_error, authentication failed, invalid authentication, incorrect api key,
                    invalid api key, invalid_api_key, api key not valid, api_key_invalid, invalid x-api-key,
                    invalid bearer token, llm request unauthorized, has been revoked,
                    key has been disabled, extract accountid from token, model login failed,
-                   account has been deactivated, not allowed for this organization,
+                   "token exchange failed: http 4", account has been deactivated, not allowed for this organization,
                    "accepting your saved login", 认证失败, 鉴权失败, 密钥无效]
         except: *no-credit
       - <<: *said
@@ -79,6 +80,7 @@ rules:
             [agent/embedded] embedded run failover decision: runId=804f2c1e-55aa-4e61-9f24-5a8d3c6b1e70 stage=assistant decision=surface_error reason=auth from=acme/acme-large profile=-
           expect: {findings: 1, count: 1, category: auth, title: acme refused the credentials}
         - 'Embedded agent failed before reply: 403 Request not allowed'
+        - "Error: Copilot token exchange failed: HTTP 404"
         - "Error: 403 Key limit exceeded"
         - "HTTP 401: Missing Authentication header"
         - 'embedded run agent end: runId=804f isError=true error="403 status code (no body)"'
@@ -105,7 +107,7 @@ rules:
     category: billing
     extract:
       - '(?:\): |\| )(?P<provider>[\w.-]+)/(?P<model>\S+): [^|]*\(billing\)'
-      - 'All models failed \(\d+\): [^|]*\((?P<_first>billing)\)'
+      - 'All models failed \(\d+\):[^|]*\((?P<_first>billing)\)'
     match:
       - <<: *said
         contains: [credit balance, insufficient credit, insufficient_quota, insufficient_balance,
@@ -150,7 +152,7 @@ rules:
     id: provider-subscription
     title: ["The {provider} plan's allowance is used up", "The subscription's allowance is used up"]
     category: subscription
-    extract: ['All models failed \(\d+\): [^|]*(?P<_first>usage)']
+    extract: ['All models failed \(\d+\):[^|]*(?P<_first>usage)']
     match:
       - <<: *said
         contains: [usage, limit]
@@ -180,7 +182,7 @@ rules:
     category: rate_limit
     extract:
       - '(?:\): |\| )(?P<provider>[\w.-]+)/(?P<model>\S+): [^|]*\(rate_limit\)'
-      - 'All models failed \(\d+\): [^|]*\((?P<_first>rate_limit)\)'
+      - 'All models failed \(\d+\):[^|]*\((?P<_first>rate_limit)\)'
     match:
       - <<: *said
         contains: [too many requests, too many concurrent, rate_limit_error, rate_limit_exceeded, resource_exhausted,

@@ -20,7 +20,7 @@ rules:
     category: overload
     extract:
       - '(?:\): |\| )(?P<provider>[\w.-]+)/(?P<model>\S+): [^|]*\((?:overloaded|server_error)\)'
-      - 'All models failed \(\d+\): [^|]*\((?P<_first>(?:overloaded|server_error))\)'
+      - 'All models failed \(\d+\):[^|]*\((?P<_first>(?:overloaded|server_error))\)'
     match:
       - <<: *said
         contains: [overloaded, at capacity, no capacity available, high demand, internal server error, server_error,
@@ -58,7 +58,7 @@ rules:
     id: provider-network
     title: ["{provider} could not be reached", "A model provider could not be reached"]
     category: network
-    extract: ['All models failed \(\d+\): [^|]*(?P<_first>onnection|fetch failed)']
+    extract: ['All models failed \(\d+\):[^|]*(?P<_first>onnection|fetch failed)']
     match:
       - <<: *said
         contains: [connection error, fetch failed, network error, network_error, network connection, connection refused,
@@ -93,7 +93,7 @@ rules:
     title: ["The model {model} is not known", "The configured model is not known"]
     category: generic
     signature: [model]
-    extract: ['All models failed \(\d+\): [^|]*(?P<_first>Unknown model|model_not_found)']
+    extract: ['All models failed \(\d+\):[^|]*(?P<_first>Unknown model|model_not_found)']
     match:
       - {in: model-error, contains: "Unknown model: ", pattern: 'Unknown model: (?P<model>[^\s"]*[^\s".,])'}
       - <<: *said
@@ -127,7 +127,7 @@ rules:
         contains: ["400", "422", rejected the request schema, llm request rejected, invalid_request_error, rejected the conversation state]
         pattern: '(?:^|\(|(?:^|[^"]): ?"?|http |(?:error|preview|message|code|detail)\\?"?[=: ] ?\\?"?)(?P<status>400|422)(?:[ :,)"}\\]|$)|rejected|invalid_request_error'
         # Providers also answer 400 for a bad key, an empty account and an oversized prompt, so a bare status tells nothing.
-        except: 'context|too long|too large|balance|billing|credit|usage|quota|api.key|refresh.token|model_not_found|valid model'
+        except: 'context|too long|too large|balance|billing|credit|usage|quota|api.key|refresh.token|token.refresh|token_expired|model_not_found|valid model'
     explains:
       - rule: [provider-auth, provider-billing, provider-subscription, provider-rate-limit,
                provider-overload, provider-network, unknown-model, run-timeout]

@@ -104,6 +104,7 @@ rules:
   - id: session-lock
     title: A session's transcript is locked
     category: lane_busy
+    extract: ['All models failed \(\d+\):[^|]*(?P<_first>session file)']
     match:
       - contains: [session file locked, SessionWriteLockTimeoutError, timeout waiting for session store lock]
         extract: 'ms\):\s+pid=(?P<holder>\d+)'
@@ -114,6 +115,8 @@ rules:
       - {rule: [futile-fallback, fallback-exhausted, compaction-failed, error-envelope], by: [event, run]}
       - {rule: [futile-fallback, fallback-exhausted, cron-failed], by: process, within: 5s}
       - {rule: [lane-wait, stuck-session], by: session, within: 10m}
+      # The next candidate in the run.
+      - {rule: run-timeout, by: run}
     recovered_by: [{mark: fallback-succeeded, by: run}, {mark: turn-succeeded, by: session}]
     cause: Another run holds the lock, or an interrupted one left it behind.
     symptom: Every message in that conversation fails, whichever model is tried.

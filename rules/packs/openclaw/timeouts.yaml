@@ -31,7 +31,8 @@ rules:
     id: idle-timeout
     aliases: [M1]
     title: ["The idle watchdog cut off a turn on {provider}", "The idle watchdog cut off a turn"]
-    extract: ['(?:timeout\] | from=| provider=| candidate=)(?P<provider>[\w.-]+)(?:/(?P<model>\S+))?', 'idle timeout \((?P<seconds>\d+)s\)']
+    extract: ['(?:timeout\] | from=| provider=| candidate=)(?P<provider>[\w.-]+)(?:/(?P<model>\S+))?', 'idle timeout \((?P<seconds>\d+)s\)',
+              'All models failed \(\d+\):[^|]*(?P<_first>idle timeout)']
     match:
       - contains: ["[llm-idle-timeout]", LLM idle timeout, before the idle watchdog, before the model idle timeout,
                    before the LLM idle timeout, idle timeout (model silent), idle-timeout-circuit-breaker-tripped,
@@ -95,7 +96,7 @@ rules:
   - <<: *turn
     id: run-timeout
     title: ["A request to {provider} timed out", "A model request timed out"]
-    extract: ['All models failed \(\d+\): [^|]*(?P<_first>timed out)']
+    extract: ['All models failed \(\d+\):[^|]*(?P<_first>timed out)']
     match:
       - contains: [embedded run timeout, Request timed out before a response was generated, "CLI exceeded timeout (",
                    CLI produced no output for, (overall turn limit), no-output watchdog stopped it]
@@ -132,6 +133,7 @@ rules:
           expect: {title: A request to acme timed out}
         - "Embedded agent failed before reply: LLM request timed out."
         - "embedded_run_failover_decision decision=surface_error failoverReason=timeout provider=acme"
+        - "[agent/embedded] codex app-server turn idle timed out waiting for turn/completed"
         - "[agent/embedded] Profile acme:default timed out. Trying next account..."
       quiet:
         - |

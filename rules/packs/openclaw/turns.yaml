@@ -10,7 +10,7 @@ rules:
   - id: incomplete-turn
     title: ["A turn on {provider} ended with no answer", "A turn ended with no answer"]
     category: incomplete_turn
-    extract: ['(?: provider| from| candidate)=(?P<provider>[\w.-]+)']
+    extract: ['(?: provider| from| candidate)=(?P<provider>[\w.-]+)', 'All models failed \(\d+\):[^|]*(?P<_first>incomplete)']
     match:
       - contains: [incomplete turn detected, empty response retries exhausted, reasoning-only retries exhausted,
                    surfacing incomplete-turn error, ended with an incomplete terminal response,
@@ -50,7 +50,7 @@ rules:
   - id: context-overflow
     title: ["The prompt outgrew the context of {model}", "The prompt outgrew the model's context"]
     category: compaction_error
-    extract: [' provider=(?P<provider>[\w.-]+)/(?P<model>\S+)', ' model=(?P<model>\S+)']
+    extract: [' provider=(?P<provider>[\w.-]+)/(?P<model>\S+)', ' model=(?P<model>\S+)', 'All models failed \(\d+\):[^|]*(?P<_first>overflow)']
     match:
       - contains: ["[context-overflow-", context overflow detected, context overflow persisted, "Context overflow: ",
                    "Context overflow —", Context overflow recovery failed, Context limit exceeded, Preemptive context overflow,
@@ -128,6 +128,7 @@ rules:
   - id: missing-tool-result
     title: A native Codex command never returned a result
     category: tool_error
+    extract: ['All models failed \(\d+\):[^|]*(?P<_first>matching tool\.result)']
     match:
       - contains: [tool.call without a matching tool.result, missing_tool_result]
     key: [{same: turn}, {same: process, gap: 5s}]
