@@ -11,7 +11,8 @@ def rules_named(ruleset: RuleSet, name: str) -> list[Rule]:
         return rules
     known = [each for rule in ruleset.rules.values() for each in (rule.id, *rule.all_aliases)]
     holding = [rule for rule in ruleset.rules if name.lower() in rule]
-    hint = f" These have it in their id: {', '.join(holding[:8])}." if holding else suggestion(name, known)
+    listed = f" These have it in their id: {', '.join(holding[:8])}." if holding else ""
+    hint = listed if holding[1:] else suggestion(name, known) or listed
     raise JournalScanError(f'No rule is named "{name}".{hint or " See `journal-scan rules list`."}')
 
 

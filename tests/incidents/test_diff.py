@@ -73,6 +73,7 @@ def test_the_cut_is_the_upgrade_and_not_the_restart_after_a_crash(upgraded):
     assert (answer["before"]["version"], answer["after"]["version"]) == ("2026.5.6", "2026.5.7")
     assert answer["plugins"] == {"added": [], "removed": ["recall"]}
     assert {row["rule"] for row in answer["findings"] if row["change"] == "new"} == {
+        "merge-regression",
         "plugin-missing-module",
         "process-killed",
     }
@@ -97,7 +98,7 @@ def test_the_text_names_each_kind_of_change_in_80_columns(upgraded, tmp_path):
     diff(upgraded, "--output-file", tmp_path / "diff.txt")
     lines = (tmp_path / "diff.txt").read_text().splitlines()
 
-    assert lines[0].startswith("2 new failures, 1 more frequent, 1 vanished.")
+    assert lines[0].startswith("3 new failures, 1 more frequent, 1 vanished.")
     assert {"New", "More frequent", "Vanished", "Too few to tell", "Plugins    2 -> 1; gone: recall"} <= set(lines)
     assert max(map(len, lines)) <= 80
 
