@@ -9,7 +9,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections import Counter
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -128,8 +127,9 @@ class Bench:
 
     def large(self) -> None:
         small, large = self.journal("1m", MILLION), self.journal("10m", 10 * MILLION, "--text-only")
-        (usual,) = in_turn(self.rounds, partial(check_counts, small, "journal.txt"))
-        self.row("10M, text", check_counts(large, "journal.txt"), "1M, text", usual, 11.0, 1500)
+        (usual,) = in_turn(self.rounds, partial(run, [OURS, small / "journal.txt"]))
+        check_counts(large, "journal.txt")
+        self.row("10M, text", run([OURS, large / "journal.txt"]), "1M, text", usual, 11.0, 1500)
 
     def timeline(self) -> None:
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
@@ -138,14 +138,13 @@ class Bench:
             print(f"\nTimeline on 10M entries: {run([sys.executable, HERE / 'timeline.py', store]).output}")
 
 
-def check_counts(data: Path, name: str) -> Run:
-    scan = run([OURS, data / name, "--format", "json"])
-    found: Counter[str] = Counter()
-    for finding in json.loads(scan.output)["findings"]:
-        found[finding["rule"]] += finding["count"]
+def check_counts(data: Path, name: str) -> None:
+    """By SQL, not from the JSON: once this process had held that, its peak would be reported for every child."""
+    counts = "SELECT rule, sum(count)::BIGINT AS failures FROM findings GROUP BY rule"
+    scan = run([OURS, "sql", counts, data / name, "--format", "json"])
+    found = {row["rule"]: row["failures"] for row in json.loads(scan.output)}
     if found != json.loads((data / "planted.json").read_text()):
-        sys.exit(f"{data / name}: found {dict(found)}, which is not what was planted.")
-    return scan
+        sys.exit(f"{data / name}: found {found}, which is not what was planted.")
 
 
 def main() -> None:
@@ -158,7 +157,7 @@ def main() -> None:
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")
     # As an installed wheel is, whatever PYTHONDONTWRITEBYTECODE says.
-    for package in Path(journal_scan.__file__).parent.iterdir():
+    for package in filter(Path.is_dir, Path(journal_scan.__file__).parent.iterdir()):
         compileall.compile_dir(package, quiet=1)
     bench = Bench(arguments.data, arguments.rounds)
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")

@@ -54,7 +54,9 @@ def watch(
 
         previous = {number: signal.signal(number, stop_after_this_poll) for number in (signal.SIGINT, signal.SIGTERM)}
         try:
-            Watch(session, tell, lambda text: warn(redactor.text(text) if redactor else text)).run(stopped=lambda: bool(signals))
+            Watch(session, tell, lambda text: warn(redactor.text(text) if redactor else text)).run(
+                stopped=lambda: bool(signals)
+            )
         finally:
             for number, handler in previous.items():
                 signal.signal(number, handler)

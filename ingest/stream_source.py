@@ -103,15 +103,17 @@ class StreamSource:
             pending, ended = seen.surplus, False
             while not ended:
                 more = stream.read(CHUNK_BYTES)
-                pending, ended = pending + more, len(more) < CHUNK_BYTES
+                ended = len(more) < CHUNK_BYTES
                 # A short source is never settled: its very form may look different once there is more of it.
-                if ended and offset + len(pending) < HEAD_BYTES:
+                if ended and offset + len(pending) + len(more) < HEAD_BYTES:
+                    pending += more
                     break
-                whole_lines = pending.rfind(b"\n") + 1
-                parsed = self._parse(pending[:whole_lines], state, final=False) if whole_lines else None
+                lines, cut_line = _whole_lines(pending, more)
+                parsed = self._parse(lines, state, final=False) if lines else None
+                pending = lines[parsed.consumed if parsed else 0 :] + cut_line
                 if parsed and parsed.consumed:
-                    seen.add(pending, parsed.consumed)
-                    offset, state, pending = offset + parsed.consumed, parsed.state, pending[parsed.consumed :]
+                    seen.add(lines, parsed.consumed)
+                    offset, state = offset + parsed.consumed, parsed.state
                     yield Step(parsed.batch, self._position(seen, offset, state), identity, stream.share_read())
                 if len(pending) > limits.MAX_ENTRY_BYTES:
                     raise SourceError(
@@ -161,6 +163,12 @@ class _Seen:
 
     def digest(self) -> str:
         return hashlib.sha256(self._head + self._tail).hexdigest()
+
+
+def _whole_lines(pending: bytes, more: bytes) -> tuple[bytes, bytes]:
+    """Both, cut after the last newline of `more`, which is copied only once."""
+    end = more.rfind(b"\n") + 1
+    return (pending + memoryview(more)[:end], more[end:]) if end else (b"", pending + more)
 
 
 def _recognise(head: bytes, clock: Clock) -> Parser:

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import groupby
 from typing import TypeVar
 
 from ..errors import SourceError
@@ -18,6 +19,7 @@ from ..store.database import Store
 from ..store.frames import Connection
 from ..store.ledger import Ledger
 from ..store.sources import SourceRecord, source_records
+from ..store.transactions import Transactions
 from .writing import SourceWriter
 
 T = TypeVar("T")
@@ -48,28 +50,34 @@ def load(
     """Store what is new in the sources. One that was pruned past `refill_since` is read again from its start."""
     with store.reading() as db:
         records, ledger = source_records(db), Ledger.load(db)
-    loaded, entries_read, bytes_done = Loaded(), 0, 0
+    loaded, entries_read, shares = Loaded(), 0, dict.fromkeys(sources, 0.0)
     total_bytes = None if any(source.size is None for source in sources) else sum(s.size or 0 for s in sources)
-    for source in sources:
-        record = _record_of(source, records, refill_since)
-        writer = SourceWriter(record, records, ledger, rules)
-        for steps in _ahead(_transactions(source.read(record.position.get("read", {})))):
-            record.name, record.format = source.name, source.format
-            with store.writing() as db:
-                for step in steps:
-                    writer.write(db, step)
-            loaded.changed = True
-            entries_read += sum(step.batch.entries.height for step in steps)
-            if progress:
-                done = bytes_done + (steps[-1].share_read or 0) * (source.size or 0)
-                progress(source.name, done / total_bytes if total_bytes else None, entries_read)
-        bytes_done += source.size or 0
-        loaded.added += writer.added
-        loaded.eventful |= writer.eventful
-        if record.position:
-            loaded.records[source.name] = record.id
-        else:
-            records.remove(record)
+    for group in _read_together(sources):
+        claimed: dict[Source, SourceRecord] = {}
+        for source in group:
+            claimed[source] = _record_of(source, records, claimed.values(), refill_since)
+        writers = {source: SourceWriter(record, records, ledger, rules) for source, record in claimed.items()}
+        starts = [(source, record.position.get("read", {})) for source, record in claimed.items()]
+        batches = ((source, steps) for source, start in starts for steps in _gathered(source.read(start)))
+        with Transactions(store) as transactions:
+            for source, steps in _ahead(batches):
+                claimed[source].name, claimed[source].format = source.name, source.format
+                with transactions.next() as begin:
+                    for step in steps:
+                        writers[source].write(begin, step)
+                loaded.changed = True
+                entries_read += sum(step.batch.entries.height for step in steps)
+                shares[source] = steps[-1].share_read or 0
+                if progress:
+                    done = sum(share * (one.size or 0) for one, share in shares.items())
+                    progress(source.name, done / total_bytes if total_bytes else None, entries_read)
+        for source, record in claimed.items():
+            loaded.added += writers[source].added
+            loaded.eventful |= writers[source].eventful
+            if record.position:
+                loaded.records[source.name] = record.id
+            else:
+                records.remove(record)
     return loaded
 
 
@@ -85,9 +93,23 @@ def analyse(db: Connection, rules: RuleSet, now: datetime | None = None) -> date
     return deadline
 
 
-def _record_of(source: Source, records: list[SourceRecord], refill_since: datetime | None) -> SourceRecord:
+def _read_together(sources: Sequence[Source]) -> Iterator[list[Source]]:
+    """Reading runs ahead from one binary file into the next. A stream waits: it may be the one before it, grown."""
+    for is_binary, run in groupby(sources, lambda source: source.format == "journal"):
+        together = list(run)
+        yield from [together] if is_binary else ([source] for source in together)
+
+
+def _record_of(
+    source: Source, records: list[SourceRecord], claimed: Iterable[SourceRecord], refill_since: datetime | None
+) -> SourceRecord:
+    taken = {record.id for record in claimed}
     for record in reversed(records):
-        if record.identity is not None and source.continues(record.identity, record.position["read"]):
+        if (
+            record.id not in taken
+            and record.identity is not None
+            and source.continues(record.identity, record.position["read"])
+        ):
             if not (refill_since and record.pruned_before and refill_since < record.pruned_before):
                 return record
             break
@@ -95,7 +117,7 @@ def _record_of(source: Source, records: list[SourceRecord], refill_since: dateti
     return records[-1]
 
 
-def _transactions(steps: Iterable[Step]) -> Iterator[list[Step]]:
+def _gathered(steps: Iterable[Step]) -> Iterator[list[Step]]:
     """Steps joined into large ones, since every batch has a fixed cost, and so has opening a lasting store."""
     gathered: list[Step] = []
     entries = size = 0

@@ -17,6 +17,7 @@ from ..rules.model import RuleSet
 from ..store.frames import Connection, fetch_rows, insert, registered
 from ..store.ledger import Ledger
 from ..store.sources import SourceRecord
+from ..store.transactions import Begin
 from .tagging import retag_events, tag_batch
 
 _AMENDED = ("text", "level", "subsystem", "channel", "session", "run_id")
@@ -44,17 +45,18 @@ class SourceWriter:
         self.eventful = False
         """Some line met a pattern, or came from a program whose lines lend ids to others."""
 
-    def write(self, db: Connection, step: Step) -> None:
+    def write(self, begin: Begin, step: Step) -> None:
         record, batch = self._record, step.batch
-        self._take_back(db)
+        if saved := record.position.pop("provisional", None):
+            self._take_back(begin(), _Provisional(**saved))
         position = record.position
         carry, paired = position.get("carry", self._ledger.carry), position.get("paired", [])
         undo = _Provisional([], [], batch.entries.height, batch.unparsed, list(record.notes))
 
         entries, paired_after = batch.entries, paired
         if entries.height and self._may_repeat(entries):
-            entries, paired_after = without_known(db, batch, record.id, paired)
-        carry_after = self._append(db, entries, batch.field_sets, carry, undo if step.provisional else None)
+            entries, paired_after = without_known(begin(), batch, record.id, paired)
+        carry_after = self._append(begin, entries, batch.field_sets, carry, undo if step.provisional else None)
 
         position["read"] = step.position
         if step.provisional:
@@ -62,9 +64,9 @@ class SourceWriter:
         else:
             position |= {"carry": carry_after, "paired": paired_after}
         self._count(step)
-        record.save(db)
+        record.save(begin())
         self._ledger.carry = carry_after
-        self._ledger.save(db)
+        self._ledger.save(begin())
 
     def _may_repeat(self, entries: pl.DataFrame) -> bool:
         """Whether to look for repeats at all. One source read forwards has none."""
@@ -74,21 +76,21 @@ class SourceWriter:
                 return True
             if self._record.last and first <= self._record.last:
                 return True
-        return bool(self._overlapping(entries))
+        return bool(self._overlapping(entries, timedelta()))
 
-    def _overlapping(self, entries: pl.DataFrame) -> list[SourceRecord]:
+    def _overlapping(self, entries: pl.DataFrame, margin: timedelta) -> list[SourceRecord]:
         first, last = _range(entries)
         if not (first and last):
             return [other for other in self._others if not other.first]
         return [
             other
             for other in self._others
-            if other.first and other.last and other.first - _TWIN_MARGIN <= last and first <= other.last + _TWIN_MARGIN
+            if other.first and other.last and other.first - margin <= last and first <= other.last + margin
         ]
 
     def _append(
         self,
-        db: Connection,
+        begin: Begin,
         entries: pl.DataFrame,
         field_sets: pl.Series,
         carry: dict[str, Any],
@@ -100,6 +102,7 @@ class SourceWriter:
         events = make_events(entries.with_columns(id=ids, source_id=pl.lit(self._record.id, pl.Int32)), carry)
         with ThreadPoolExecutor(1) as other_core:
             hits = other_core.submit(tag_batch, self._rules, events.lines, field_sets)
+            db = begin()
             self._insert_lines(db, events.lines, field_sets)
             insert(db, "stored.hits", hits.result())
         self.eventful |= bool(hits.result().height or events.amended.height or events.lines["program"].count())
@@ -112,7 +115,8 @@ class SourceWriter:
                 query = f"SELECT id, {', '.join(_AMENDED)} FROM stored.lines WHERE id IN (SELECT unnest($ids))"
                 undo.amended = fetch_rows(db, query, {"ids": events.amended["id"].to_list()})
             self._amend(db, events.amended)
-        if any(not _same_kind(other.format, self._record.format) for other in self._overlapping(entries)):
+        beside = self._overlapping(entries, _TWIN_MARGIN)
+        if any(not _same_kind(other.format, self._record.format) for other in beside):
             fold_twins(db, ids[0], ids[-1])
         return events.carry
 
@@ -146,11 +150,8 @@ class SourceWriter:
         retag_events(db, self._rules, amended["id"].to_list())
         self._ledger.touch(first)
 
-    def _take_back(self, db: Connection) -> None:
+    def _take_back(self, db: Connection, undo: _Provisional) -> None:
         record = self._record
-        if not (saved := record.position.pop("provisional", None)):
-            return
-        undo = _Provisional(**saved)
         record.entries -= undo.entries
         record.unparsed -= undo.unparsed
         record.notes = undo.notes

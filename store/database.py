@@ -17,7 +17,7 @@ from .descriptions import describe_schema
 from .frames import Connection
 from .locking import RETRY_SECONDS, HeldError, has_writer, sole_writer, wait_for
 
-MEMORY_LIMIT = "384MB"
+MEMORY_LIMIT = "320MB"
 """DuckDB's share. Past it, a throwaway store and large queries spill to the temporary folder."""
 _CONFINEMENT = """
     SET GLOBAL TimeZone = 'UTC';
