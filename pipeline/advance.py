@@ -50,35 +50,53 @@ def load(
     """Store what is new in the sources. One that was pruned past `refill_since` is read again from its start."""
     with store.reading() as db:
         records, ledger = source_records(db), Ledger.load(db)
-    loaded, entries_read, shares = Loaded(), 0, dict.fromkeys(sources, 0.0)
-    total_bytes = None if any(source.size is None for source in sources) else sum(s.size or 0 for s in sources)
+    loaded, meter = Loaded(), _Meter(sources, progress)
     for group in _read_together(sources):
-        claimed: dict[Source, SourceRecord] = {}
+        writers: dict[Source, SourceWriter] = {}
         for source in group:
-            claimed[source] = _record_of(source, records, claimed.values(), refill_since)
-        writers = {source: SourceWriter(record, records, ledger, rules) for source, record in claimed.items()}
-        starts = [(source, record.position.get("read", {})) for source, record in claimed.items()]
-        batches = ((source, steps) for source, start in starts for steps in _gathered(source.read(start)))
-        with Transactions(store) as transactions:
-            for source, steps in _ahead(batches):
-                claimed[source].name, claimed[source].format = source.name, source.format
-                with transactions.next() as begin:
-                    for step in steps:
-                        writers[source].write(begin, step)
-                loaded.changed = True
-                entries_read += sum(step.batch.entries.height for step in steps)
-                shares[source] = steps[-1].share_read or 0
-                if progress:
-                    done = sum(share * (one.size or 0) for one, share in shares.items())
-                    progress(source.name, done / total_bytes if total_bytes else None, entries_read)
-        for source, record in claimed.items():
-            loaded.added += writers[source].added
-            loaded.eventful |= writers[source].eventful
-            if record.position:
-                loaded.records[source.name] = record.id
+            record = _record_of(source, records, {writer.record.id for writer in writers.values()}, refill_since)
+            writers[source] = SourceWriter(record, records, ledger, rules)
+        loaded.changed |= _store_batches(store, writers, meter)
+        for source, writer in writers.items():
+            loaded.added += writer.added
+            loaded.eventful |= writer.eventful
+            if writer.record.position:
+                loaded.records[source.name] = writer.record.id
             else:
-                records.remove(record)
+                records.remove(writer.record)
     return loaded
+
+
+class _Meter:
+    def __init__(self, sources: Sequence[Source], progress: Progress | None) -> None:
+        self._progress = progress
+        self._entries = 0
+        self._bytes_read: dict[Source, float] = {}
+        sizes = [source.size for source in sources]
+        self._bytes = None if None in sizes else sum(filter(None, sizes))
+
+    def count(self, source: Source, steps: list[Step]) -> None:
+        self._entries += sum(step.batch.entries.height for step in steps)
+        self._bytes_read[source] = (steps[-1].share_read or 0) * (source.size or 0)
+        if self._progress:
+            share = sum(self._bytes_read.values()) / self._bytes if self._bytes else None
+            self._progress(source.name, share, self._entries)
+
+
+def _store_batches(store: Store, writers: dict[Source, SourceWriter], meter: _Meter) -> bool:
+    """Read each source on from its position, and say whether any had something new."""
+    starts = [(source, writer.record.position.get("read", {})) for source, writer in writers.items()]
+    batches = ((source, steps) for source, start in starts for steps in _gathered(source.read(start)))
+    changed = False
+    with Transactions(store) as transactions:
+        for source, steps in _ahead(batches):
+            writer, changed = writers[source], True
+            writer.record.name, writer.record.format = source.name, source.format
+            with transactions.next() as begin:
+                for step in steps:
+                    writer.write(begin, step)
+            meter.count(source, steps)
+    return changed
 
 
 def analyse(db: Connection, rules: RuleSet, now: datetime | None = None) -> datetime | None:
@@ -101,9 +119,8 @@ def _read_together(sources: Sequence[Source]) -> Iterator[list[Source]]:
 
 
 def _record_of(
-    source: Source, records: list[SourceRecord], claimed: Iterable[SourceRecord], refill_since: datetime | None
+    source: Source, records: list[SourceRecord], taken: set[int], refill_since: datetime | None
 ) -> SourceRecord:
-    taken = {record.id for record in claimed}
     for record in reversed(records):
         if (
             record.id not in taken

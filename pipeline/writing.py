@@ -39,14 +39,14 @@ class SourceWriter:
     """Stores the steps of one source. Its record's position holds `read`, the reader's own, beside the writer's."""
 
     def __init__(self, record: SourceRecord, others: Sequence[SourceRecord], ledger: Ledger, rules: RuleSet) -> None:
-        self._record, self._ledger, self._rules = record, ledger, rules
+        self.record, self._ledger, self._rules = record, ledger, rules
         self._others = [other for other in others if other.id != record.id]
         self.added = 0
         self.eventful = False
         """Some line met a pattern, or came from a program whose lines lend ids to others."""
 
     def write(self, begin: Begin, step: Step) -> None:
-        record, batch = self._record, step.batch
+        record, batch = self.record, step.batch
         if saved := record.position.pop("provisional", None):
             self._take_back(begin(), _Provisional(**saved))
         position = record.position
@@ -74,7 +74,7 @@ class SourceWriter:
         if sequence.len() and first:
             if (sequence.diff() == 0).any() or not sequence.is_sorted():
                 return True
-            if self._record.last and first <= self._record.last:
+            if self.record.last and first <= self.record.last:
                 return True
         return bool(self._overlapping(entries, timedelta()))
 
@@ -99,7 +99,7 @@ class SourceWriter:
         if entries.is_empty():
             return carry
         ledger, ids = self._ledger, self._take_ids(entries.height)
-        events = make_events(entries.with_columns(id=ids, source_id=pl.lit(self._record.id, pl.Int32)), carry)
+        events = make_events(entries.with_columns(id=ids, source_id=pl.lit(self.record.id, pl.Int32)), carry)
         with ThreadPoolExecutor(1) as other_core:
             hits = other_core.submit(tag_batch, self._rules, events.lines, field_sets)
             db = begin()
@@ -116,7 +116,7 @@ class SourceWriter:
                 undo.amended = fetch_rows(db, query, {"ids": events.amended["id"].to_list()})
             self._amend(db, events.amended)
         beside = self._overlapping(entries, _TWIN_MARGIN)
-        if any(not _same_kind(other.format, self._record.format) for other in beside):
+        if any(not _same_kind(other.format, self.record.format) for other in beside):
             fold_twins(db, ids[0], ids[-1])
         return events.carry
 
@@ -131,8 +131,8 @@ class SourceWriter:
 
     def _take_ids(self, count: int) -> pl.Series:
         """Ids for new entries. Those that were taken back come first, so that an entry keeps its id."""
-        spare = self._record.position.get("spare_ids", [])
-        reused, self._record.position["spare_ids"] = spare[:count], spare[count:]
+        spare = self.record.position.get("spare_ids", [])
+        reused, self.record.position["spare_ids"] = spare[:count], spare[count:]
         fresh = count - len(reused)
         self._ledger.next_id += fresh
         self.added += fresh
@@ -151,7 +151,7 @@ class SourceWriter:
         self._ledger.touch(first)
 
     def _take_back(self, db: Connection, undo: _Provisional) -> None:
-        record = self._record
+        record = self.record
         record.entries -= undo.entries
         record.unparsed -= undo.unparsed
         record.notes = undo.notes
@@ -165,7 +165,7 @@ class SourceWriter:
             self._amend(db, pl.DataFrame(undo.amended, schema={"id": pl.Int64} | dict.fromkeys(_AMENDED, pl.String)))
 
     def _count(self, step: Step) -> None:
-        record, batch = self._record, step.batch
+        record, batch = self.record, step.batch
         record.identity = step.identity
         record.entries += batch.entries.height
         record.unparsed += batch.unparsed

@@ -12,6 +12,8 @@ import zstandard
 
 import journal_scan
 from journal_scan.ingest import limits, stream_source
+from journal_scan.pipeline.request import Request
+from journal_scan.pipeline.session import open_session
 from support import CAPTURES, FORMATS, ingest, journal_json, run, run_process, sql
 
 MIXED = CAPTURES["mixed-a-5.7"]
@@ -183,3 +185,12 @@ def test_a_year_that_was_given_is_not_asked_for():
     warning = run("-", "--year", "2020", "--tz", "UTC", stdin="07:00:01 hello\n").stderr
 
     assert ("no date, so 2020-" in warning, "--year" in warning) == (True, False)
+
+
+def test_progress_is_told_by_bytes_across_sources(tmp_path):
+    for name, start in (("a", 1000), ("b", 2000)):
+        (tmp_path / name).write_text(journal_json(10, start))
+    told = []
+
+    with open_session(Request((str(tmp_path / "a"), str(tmp_path / "b"))), progress=lambda *now: told.append(now[1:])):
+        assert told == [(pytest.approx(0.5, abs=0.01), 10), (1, 20)]
