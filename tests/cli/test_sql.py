@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import time
+from functools import partial
 
 import duckdb
 import pyarrow.parquet as pq
@@ -276,7 +277,10 @@ def test_rows_stream_and_a_closed_pipe_is_quiet(store):
 def test_ctrl_c_cancels(patience, store):
     endless = command("sql", "SELECT sum(hash(range)) FROM range(1000000000000)", "--db", store, "-o", "csv")
     unbuffered = os.environ | {"PYTHONUNBUFFERED": "1"}
-    with subprocess.Popen(endless, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=unbuffered) as process:
+    # A test run that was started in the background would pass on that SIGINT is to be ignored.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(endless, env=unbuffered, preexec_fn=heed_ctrl_c, **pipes) as process:
         process.stdout.readline()
         time.sleep(patience)
         process.send_signal(signal.SIGINT)
