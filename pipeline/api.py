@@ -85,7 +85,7 @@ class StoreReader:
 
     @contextmanager
     def _result(self, query: str, parameters: dict[str, object]) -> Iterator[Relation]:
-        with self._store.reading() as db, explained_errors():
+        with self._store.reading() as db, explained_errors(query):
             yield run_sql(db, query, parameters)
 
 

@@ -51,7 +51,7 @@ def run_sql(db: Connection, sql: str, parameters: Parameters = None) -> Relation
 
 
 @contextmanager
-def explained_errors(sql: str = "") -> Iterator[None]:
+def explained_errors(sql: str) -> Iterator[None]:
     try:
         yield
     except duckdb.InterruptException:
