@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ..store.frames import Connection, fetch_value
 from .masking import Mask
 from .results import Result
+from .statements import statement
 
 TABLES = {
     "entries": ("entries", "ts"),
@@ -27,5 +28,7 @@ class Table:
 def exported_tables(db: Connection, mask: Mask | None) -> Iterator[Table]:
     for name, (source, time) in TABLES.items():
         has_hosts = fetch_value(db, f"SELECT count(host) > 0 FROM {source}")
+        # A mask knows a secret by its key in a map.
+        source = f"({statement('export-entries')})" if name == "entries" and not mask else source
         query = f"SELECT *, coalesce(strftime(timezone('UTC', {time}), '%Y-%m-%d'), 'unknown') AS day FROM {source}"
         yield Table(name, Result(db.sql(query), mask), has_hosts)

@@ -39,13 +39,13 @@ def write_tables(tables: Iterable[Table], folder: Path) -> dict[str, int]:
 
 def _write(table: Table, folder: Path) -> int:
     reader = table.rows.batches(_ROWS_PER_BATCH, for_parquet=True)
-    rows = 0
+    schema, rows = _with_fields_as_map(pa.RecordBatch.from_pylist([], reader.schema)).schema, 0
 
     def batches() -> Iterator[pa.RecordBatch]:
         nonlocal rows
         for batch in reader:
             rows += batch.num_rows
-            yield batch
+            yield _with_fields_as_map(batch)
 
     if folder.exists():
         shutil.rmtree(folder)
@@ -53,7 +53,7 @@ def _write(table: Table, folder: Path) -> int:
     ds.write_dataset(
         batches(),
         folder,
-        schema=reader.schema,
+        schema=schema,
         format="parquet",
         file_options=ds.ParquetFileFormat().make_write_options(compression="zstd"),
         # Readers cannot tell the type of a partition key that is always null.
@@ -65,5 +65,13 @@ def _write(table: Table, folder: Path) -> int:
     )
     if not rows:
         # Readers take a folder with no file for an error, not for an empty table.
-        pq.write_table(reader.schema.empty_table(), folder / "part-0.parquet")
+        pq.write_table(schema.empty_table(), folder / "part-0.parquet")
     return rows
+
+
+def _with_fields_as_map(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Arrow holds a list of pairs and a map alike, so nothing is copied."""
+    place = batch.schema.get_field_index("fields")
+    if place < 0 or not pa.types.is_list((pairs := batch[place]).type):
+        return batch
+    return batch.set_column(place, "fields", pa.MapArray.from_arrays(pairs.offsets, *pairs.values.flatten()))

@@ -49,7 +49,7 @@ def link_incidents(db: Connection, ruleset: RuleSet, units: Units | None = None)
     by_host = candidates["tie"] == "host"
     links, groups = group_findings(axis, candidates.filter(~by_host))
     members = _members(axis, groups, links, recoveries, ruleset)
-    teller = Teller(db, ruleset, units or Units(db, ruleset, Complaints(db)), members)
+    teller = Teller(db, ruleset, units or Units(db, ruleset, Complaints(db)), members, candidates["effect"].filter(by_host))
     if (chains := teller.links()).height or by_host.any():
         possible = pl.concat([teller.uncontradicted(candidates), chains.select(candidates.columns)])
         links, groups = group_findings(axis, possible)
