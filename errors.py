@@ -27,3 +27,7 @@ class RuleError(JournalScanError):
 
 class QueryError(JournalScanError):
     """A user's SQL failed."""
+
+
+class StoreMemoryError(StoreError):
+    """A query needed more than DuckDB's share of memory."""

@@ -1,7 +1,7 @@
 """From a request to a store that is loaded and diagnosed, and keeping it so."""
 
 from collections.abc import Iterable
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from copy import copy
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -11,7 +11,7 @@ from ..analysis.loading.batches import Loaded, Progress, analyse, load
 from ..analysis.loading.pruning import prune
 from ..analysis.loading.state import clear_state, load_state
 from ..analysis.rulebook import Given, Rulebook, choose_rules, remembered
-from ..errors import StoreWriteError
+from ..errors import StoreMemoryError, StoreWriteError
 from ..ingest.feeds import Feed, LocalFeed, NamedFeed
 from ..ingest.sources import Found
 from ..queries.coverage import stored_hosts
@@ -120,7 +120,9 @@ class Session:
             if not (due or ((first or found.sources) if self._feed else self._is_behind())):
                 changed = not self._feed and self._has_grown()
             else:
-                with self.store.advancing():
+                # Other threads may be asking questions of a store that is refreshed, but not of a watch's.
+                alone = first or self.plan.purpose is Purpose.WATCH
+                with self.store.advancing(), self.store.frugal() if alone else nullcontext():
                     due |= self._rulebook.apply(self.store)
                     loaded = self._load(found, progress)
                     routine = self.plan.purpose is Purpose.WATCH and not (first or due or loaded.eventful)
@@ -156,23 +158,31 @@ class Session:
 
     def _analyse(self, now: datetime | None, started: datetime, *, due: bool, loaded: Loaded) -> bool:
         """False if there was nothing to do."""
-        plan = self.plan
         with self.store.reading() as db:
-            cutoff = pruning_cutoff(db, plan)
+            cutoff = pruning_cutoff(db, self.plan)
             if not (due or cutoff or loaded.changed or Ledger.load(db).unanalysed_from is not None):
                 return False
+        try:
+            self._rewrite(now, started, cutoff, has_news=loaded.changed)
+        except StoreMemoryError:
+            if not self.store.widen():
+                raise
+            self._rewrite(now, started, cutoff, has_news=loaded.changed)
+        return True
+
+    def _rewrite(self, now: datetime | None, started: datetime, cutoff: datetime | None, *, has_news: bool) -> None:
+        plan = self.plan
         with self.store.writing() as db:
-            if cutoff:
-                self.pruned += prune(db, cutoff)
+            pruned = prune(db, cutoff) if cutoff else 0
             if plan.state_dir:
                 self._warnings |= dict.fromkeys(load_state(db, plan.state_dir))
-            elif loaded.changed and plan.store:
+            elif has_news and plan.store:
                 clear_state(db)  # A snapshot that is older than the log would contradict it.
             self._schedule = Schedule(deadline=analyse(db, self.rules, now))
             if self._feed and plan.store:
                 write_meta(db, self._read_at_key, started.isoformat())
         self._read_at = started
-        return True
+        self.pruned += pruned
 
     def _describe(self, *, check_filters: bool) -> None:
         plan, scope = self.plan, self.reading.scope
@@ -232,7 +242,7 @@ def _started(plan: Plan, rules: RuleSet | None, progress: Progress | None) -> Se
         feed = LocalFeed(plan.clock)
     elif plan.names:
         feed = NamedFeed(plan.names, plan.clock, plan.store, plan.labels, live=plan.purpose is Purpose.WATCH)
-    store = Store.lasting(plan.store, create=feed is not None) if plan.store else Store.throwaway()
+    store = Store.lasting(plan.store, create=feed is not None) if plan.store else Store.throwaway(for_a_log=True)
     try:
         with store.reading() as db:
             paths = plan.request.rules

@@ -18,7 +18,7 @@ from .journal import forms as journal_forms
 from .source import Position, Source, Step
 from .streams import HEAD_BYTES, Bytes
 
-CHUNK_BYTES = 16 << 20
+CHUNK_BYTES = 8 << 20
 _IDENTITY_BYTES = 256
 
 Opener = Callable[[], AbstractContextManager[Bytes]]

@@ -1,4 +1,4 @@
-"""Opening a store: in memory for one command, or in a file that other processes share."""
+"""Opening a store: for one command, or in a file that other processes share."""
 
 import os
 import re
@@ -6,29 +6,28 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import duckdb
 
-from ..errors import StoreError, StoreWriteError
+from ..errors import StoreError, StoreMemoryError, StoreWriteError
 from . import versions
 from .descriptions import describe_schema
 from .frames import Connection
 from .locking import RETRY_SECONDS, HeldError, has_writer, sole_writer, wait_for
+from .throwaway import attach_database
 
-MEMORY_LIMIT = "320MB"
+MEGABYTES = 320
 """DuckDB's share. Past it, a throwaway store and large queries spill to the temporary folder."""
+FRUGAL_MEGABYTES = max(96, 48 * (os.cpu_count() or 1))
+"""Its share beside loading and analysis. It would fill a larger one with what it has just written."""
+_LIMIT_VARIABLE = "JOURNAL_SCAN_MEMORY"
 _CONFINEMENT = """
     SET GLOBAL TimeZone = 'UTC';
     SET enable_external_access = false;
-    SET allowed_configs = ['TimeZone'];
+    SET allowed_configs = ['TimeZone', 'memory_limit'];
     SET lock_configuration = true;
-"""
-# Only a database that is attached takes these options. With smaller row groups, a large batch is compressed at once.
-_COMPRESSED_MEMORY = """
-    ATTACH ':memory:' AS aside; USE aside; DETACH memory;
-    ATTACH ':memory:' AS memory (COMPRESS, ROW_GROUP_SIZE 65536); USE memory; DETACH aside;
 """
 _STORAGE_FAILURES = (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException)
 
@@ -46,12 +45,20 @@ class Store:
         self._users = 0
         self._released_at = 0.0
         self._described = path is not None
+        self._in_file = path is not None
+        self._megabytes = MEGABYTES
 
     @classmethod
-    def throwaway(cls, configure: Callable[[Connection], object] | None = None) -> "Store":
-        """`configure` gets the database before its settings are locked."""
+    def throwaway(cls, configure: Callable[[Connection], object] | None = None, *, for_a_log: bool = False) -> "Store":
+        """`configure` gets the database before its settings are locked. One for a log may be large."""
         store = cls(None)
-        store._database, store._writable = store._connect(None, writable=True, configure=configure), True
+
+        def prepare(db: Connection) -> None:
+            store._in_file = attach_database(db, Path(store._spill.name) if for_a_log and store._spill else None)
+            if configure:
+                configure(db)
+
+        store._database, store._writable = store._connect(None, writable=True, configure=prepare), True
         with store.writing() as db:
             versions.create_schema(db, lasting=False)
         return store
@@ -97,6 +104,30 @@ class Store:
     def advancing(self) -> AbstractContextManager[None]:
         """Be the only writer for a run of transactions."""
         return sole_writer(self.path) if self.path else nullcontext()
+
+    @contextmanager
+    def frugal(self) -> Iterator[None]:
+        """Hold DuckDB to its smaller share, until the end or until `widen`."""
+        if self._in_file and _LIMIT_VARIABLE not in os.environ:
+            self._limit(min(FRUGAL_MEGABYTES, MEGABYTES))
+        try:
+            yield
+        finally:
+            self.widen()
+
+    def widen(self) -> bool:
+        """Give DuckDB its whole share. False if it had that."""
+        if was_frugal := self._megabytes < MEGABYTES:
+            self._limit(MEGABYTES)
+        return was_frugal
+
+    def _limit(self, megabytes: int) -> None:
+        with self._turn:
+            self._megabytes = megabytes
+            if self._database:
+                # It refuses a limit that is below what is in use, and any call once a write has failed.
+                with suppress(duckdb.Error), self._database.cursor() as db:
+                    db.execute(f"SET memory_limit = '{megabytes}MB'")
 
     def is_advancing(self) -> bool:
         return bool(self.path and has_writer(self.path))
@@ -184,7 +215,7 @@ class Store:
             yield db
         except duckdb.OutOfMemoryException as error:
             advice = "Raise JOURNAL_SCAN_MEMORY, or point TMPDIR at more space"
-            raise StoreError(f"Out of memory: {_reason(error)}. {advice}.") from None
+            raise StoreMemoryError(f"Out of memory: {_reason(error)}. {advice}.") from None
         finally:
             db.close()
             with self._turn:
@@ -210,7 +241,7 @@ class Store:
         config: dict[str, str | bool | int | float | list[str]] = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
-            "memory_limit": os.environ.get("JOURNAL_SCAN_MEMORY", MEMORY_LIMIT),
+            "memory_limit": os.environ.get(_LIMIT_VARIABLE, f"{self._megabytes}MB"),
             "temp_directory": f"{self._spill.name}/spill" if self._spill else "",
         }
         try:
@@ -225,8 +256,6 @@ class Store:
             if "not a valid DuckDB database" in str(error):
                 raise StoreError(f"{path} is not a journal-scan store. A log goes before --db, as a SOURCE.") from None
             raise StoreError(f"Cannot open {self._name}: {_reason(error)}.") from None
-        if not path:
-            db.execute(_COMPRESSED_MEMORY)
         if configure:
             configure(db)
         db.execute(_CONFINEMENT)

@@ -3,8 +3,10 @@
 import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from itertools import islice
 from typing import TypeVar
 
 from ...errors import SourceError
@@ -28,8 +30,8 @@ T = TypeVar("T")
 Progress = Callable[[str, float | None, int], None]
 """Told the source being read, the share of all sources that is done (if known), and the entries read so far."""
 
-BATCH_ENTRIES = 100_000
-_BATCH_BYTES = 24 << 20
+BATCH_ENTRIES = 48_000
+_BATCH_BYTES = 12 << 20
 _SHARED_FILL, _MOST_TOGETHER = 0.2, 500
 
 _Run = tuple[Source, list[Step]]
@@ -56,17 +58,18 @@ def load(
     """Store what is new in the sources. One that was pruned past `refill_since` is read again from its start."""
     with store.reading() as db:
         records, ledger = source_records(db), Ledger.load(db)
-    loaded, meter, writer = Loaded(), _Meter(sources, progress), Writer(records, ledger, rules)
-    for group in _read_together(sources):
-        own: dict[Source, SourceRecord] = {}
-        for source in group:
-            own[source] = _record_of(source, records, {record.id for record in own.values()}, refill_since)
-        loaded.changed |= _store_batches(store, writer, own, meter, wanted)
-        for source, record in own.items():
-            if record.position:
-                loaded.records[source.name] = record.id
-            else:
-                records.remove(record)
+    loaded, meter = Loaded(), _Meter(sources, progress)
+    with closing(Writer(records, ledger, rules)) as writer:
+        for group in _read_together(sources):
+            own: dict[Source, SourceRecord] = {}
+            for source in group:
+                own[source] = _record_of(source, records, {record.id for record in own.values()}, refill_since)
+            loaded.changed |= _store_batches(store, writer, own, meter, wanted)
+            for source, record in own.items():
+                if record.position:
+                    loaded.records[source.name] = record.id
+                else:
+                    records.remove(record)
     return replace(loaded, added=writer.added, eventful=writer.eventful)
 
 
@@ -98,6 +101,8 @@ def _store_batches(
             changed = True
             for source, _ in batch:
                 records[source].name, records[source].format = source.name, source.format
+            if any(_bytes(step) > 3 * _BATCH_BYTES for _, steps in batch for step in steps):
+                store.widen()
             with transactions.next() as begin:
                 writer.write(begin, [(records[source], step) for source, steps in batch for step in steps])
             for source, steps in batch:
@@ -174,7 +179,8 @@ def in_large_steps(steps: Iterable[Step]) -> Iterator[list[Step]]:
             gathered.append(step)
             fill += _fill(step)
             if fill >= 1:
-                yield _joined(gathered)
+                gathered = _joined(gathered)
+                yield gathered
                 gathered, fill = [], 0
     except SourceError:
         if gathered:
@@ -186,8 +192,12 @@ def in_large_steps(steps: Iterable[Step]) -> Iterator[list[Step]]:
 
 def _fill(step: Step) -> float:
     """The share of a batch that it takes."""
-    size = sum(int(texts.str.len_bytes().sum()) for texts in (step.batch.entries["message"], step.batch.field_sets))
-    return max(step.batch.entries.height / BATCH_ENTRIES, size / _BATCH_BYTES)
+    return max(step.batch.entries.height / BATCH_ENTRIES, _bytes(step) / _BATCH_BYTES)
+
+
+def _bytes(step: Step) -> int:
+    texts = (step.batch.entries["message"], step.batch.entries["own_fields"], step.batch.field_sets)
+    return sum(int(column.str.len_bytes().sum()) for column in texts)
 
 
 def _joined(steps: list[Step]) -> list[Step]:
@@ -199,19 +209,28 @@ def _joined(steps: list[Step]) -> list[Step]:
 
 
 def _ahead(items: Iterator[T]) -> Iterator[T]:
-    """Fetch the next item in a thread while the caller works on this one."""
+    """Fetch the next item in a thread while the caller works on this one.
+
+    It is one thread throughout, since polars keeps compiled patterns by thread.
+    """
+    asked: queue.SimpleQueue[bool] = queue.SimpleQueue()
     handed: queue.SimpleQueue[list[T] | BaseException] = queue.SimpleQueue()
 
     def fetch() -> None:
-        try:
-            handed.put([item] if (item := next(items, None)) is not None else [])
-        except BaseException as error:
-            handed.put(error)
+        while asked.get():
+            try:
+                handed.put(list(islice(items, 1)))
+            except BaseException as error:
+                handed.put(error)
 
     # Daemon threads, unlike an executor's, let Ctrl-C end a process that is blocked on a pipe.
     threading.Thread(target=fetch, daemon=True).start()
-    while result := handed.get():
-        if isinstance(result, BaseException):
-            raise result
-        threading.Thread(target=fetch, daemon=True).start()
-        yield result.pop()
+    try:
+        asked.put(True)
+        while result := handed.get():
+            if isinstance(result, BaseException):
+                raise result
+            asked.put(True)
+            yield result.pop()
+    finally:
+        asked.put(False)

@@ -61,6 +61,7 @@ class Writer:
         self._records, self._ledger, self._rules = records, ledger, rules
         self._parts: list[_Part] = []
         self._waiting_lines: set[int] = set()
+        self._tagger = ThreadPoolExecutor(1)
         self.added = 0
         self.eventful = False
         """Some line met a pattern, or came from a program whose lines lend ids to others."""
@@ -79,6 +80,9 @@ class Writer:
         self._store(begin)
         save_sources(begin(), list({record.id: record for record, _ in steps}.values()))
         self._ledger.save(begin())
+
+    def close(self) -> None:
+        self._tagger.shutdown()
 
     def _prepare(self, begin: Begin, record: SourceRecord, step: Step) -> _Part:
         position, batch, span = record.position, step.batch, _span(step.batch.entries)
@@ -138,11 +142,10 @@ class Writer:
         sources = [pl.repeat(part.record.id, len(part.ids), dtype=pl.Int32, eager=True) for part in parts]
         numbered = batch.entries.with_columns(id=ids, source_id=pl.concat(sources, rechunk=True))
         events = make_events(numbered, carry, all_dialects())
-        with ThreadPoolExecutor(1) as other_core:
-            hits = other_core.submit(tag_batch, self._rules, events.lines, batch.field_sets)
-            db = begin()
-            self._insert_lines(db, events.lines, batch.field_sets)
-            insert(db, "stored.hits", hits.result())
+        hits = self._tagger.submit(tag_batch, self._rules, events.lines, batch.field_sets)
+        db = begin()
+        self._insert_lines(db, events.lines, batch.field_sets)
+        insert(db, "stored.hits", hits.result())
         self.eventful |= bool(hits.result().height or events.amended.height or events.lines["program"].count())
         self._ledger.touch(ids[0])
         if events.amended.height:
