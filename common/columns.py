@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 import polars as pl
 
 TIMESTAMP = pl.Datetime("us", "UTC")
+_WORTH_COMPACTING = 10_000
 
 
 def on_rows(frame: pl.DataFrame, wanted: pl.Series, change: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
@@ -28,6 +29,30 @@ def by_value(values: pl.Series, derive: Callable[[pl.Expr], pl.Expr]) -> pl.Seri
     if derived.null_count() == derived.len():
         return derived.clear(values.len())
     return values.replace_strict(distinct, derived, default=None)
+
+
+def by_kind(frame: pl.DataFrame, derive: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
+    """Derive a row from each row, once for each distinct one."""
+    kinds = frame.hash_rows()
+    firsts = kinds.arg_unique()
+    numbers = pl.int_range(len(firsts), dtype=pl.UInt32, eager=True)
+    return derive(frame[firsts])[kinds.replace_strict(kinds.gather(firsts), numbers, return_dtype=pl.UInt32)]
+
+
+def compacted(frame: pl.DataFrame) -> pl.DataFrame:
+    """With each column that has one value throughout held as that value, which takes no room.
+
+    `hstack` would spell it out again. `beside` does not.
+    """
+    if frame.height < _WORTH_COMPACTING:
+        return frame.rechunk()
+    flat = [name for name, kind in frame.schema.items() if not kind.is_nested()]
+    alike = frame.select(pl.col(flat).eq_missing(pl.col(flat).first()).all()).row(0, named=True)
+    return frame.with_columns(pl.col([name for name in flat if alike[name]]).first()).rechunk()
+
+
+def beside(*frames: pl.DataFrame) -> pl.DataFrame:
+    return pl.concat(frames, how="horizontal")
 
 
 def matches(values: pl.Series, pattern: str) -> pl.Series:

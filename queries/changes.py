@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ..common.marks import (
@@ -30,6 +31,7 @@ _MARKS = (*_PHASES, PLUGINS_LOADED, STOPPED, VERSION, RELOADED)
 _WELL_UNDER_WAY = timedelta(minutes=2)
 
 # Most starts on a machine are those of timers and logins, which name neither a version nor plugins.
+_AT_A_TIME = 5000
 _TELLS_VERSIONS = f"""
     coalesce(unit, '') IN (
         SELECT coalesce(unit, '') FROM marks
@@ -131,7 +133,8 @@ def changes_until(
 
 
 def _changes(db: Connection, condition: str, parameters: Parameters = None) -> list[Change]:
-    rows = db.execute(statement("lifecycle", marks=_MARKS, condition=condition), parameters).fetchall()
+    result = db.execute(statement("lifecycle", marks=_MARKS, condition=condition), parameters)
+    rows = chain.from_iterable(iter(lambda: result.fetchmany(_AT_A_TIME), []))
     services: dict[tuple[str | None, ...], _Service] = defaultdict(_Service)
     marks = map(_Mark._make, rows)
     found = [change for mark in marks for change in services[mark.host, mark.unit, mark.manager].read(mark)]

@@ -20,7 +20,7 @@ from .throwaway import attach_database
 
 MEGABYTES = 320
 """DuckDB's share. Past it, a throwaway store and large queries spill to the temporary folder."""
-FRUGAL_MEGABYTES = max(96, 48 * (os.cpu_count() or 1))
+FRUGAL_MEGABYTES = max(72, 36 * (os.cpu_count() or 1))
 """Its share beside loading and analysis. It would fill a larger one with what it has just written."""
 _LIMIT_VARIABLE = "JOURNAL_SCAN_MEMORY"
 _CONFINEMENT = """

@@ -16,7 +16,7 @@ _MAKE_WAY = "ATTACH ':memory:' AS aside; USE aside; DETACH memory"
 _IN_MEMORY = "ATTACH IF NOT EXISTS ':memory:' AS memory (COMPRESS); USE memory; DETACH aside"
 # A batch that fills a row group is compressed and written once. A checkpoint would rewrite it.
 _IN_A_FILE = """
-    ATTACH {path} AS memory (ROW_GROUP_SIZE 16384, RECOVERY_MODE no_wal_writes, STORAGE_VERSION 'latest');
+    ATTACH {path} AS memory (ROW_GROUP_SIZE 32768, RECOVERY_MODE no_wal_writes, STORAGE_VERSION 'latest');
     SET checkpoint_threshold = '256MB';
     PRAGMA disable_checkpoint_on_shutdown;
 """

@@ -5,15 +5,17 @@ A claim is a line with `owner`, `kind`, `rank` (its alternative's position), tha
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from itertools import accumulate
 
 import polars as pl
 
+from ...common.columns import beside, compacted
 from ...common.levels import SEVERITIES
 from ...rules.model import Declared, Match, Rule, RuleSet, Window
-from .lines import join_key
+from .lines import join_hash
 from .temporal import with_nearest
 
+_RANKS = 1 << 16
 _OUTCOMES = pl.Schema(
     {
         "term": pl.Categorical(),
@@ -30,9 +32,10 @@ _OUTCOMES = pl.Schema(
 )
 
 
-def claim_lines(ruleset: RuleSet, held: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    lines = pl.concat(held, rechunk=False)
-    present = set(lines["term"].unique())
+def claim_lines(ruleset: RuleSet, held: list[pl.DataFrame]) -> pl.DataFrame:
+    """It empties `held`. In a storm, copies of the lines would be most of the memory in use."""
+    rows = pl.concat(lines.select("term", "ord", "identity") for lines in held).rechunk()
+    present = set(rows["term"].unique())
     outcomes = [
         _outcome(owner, leaf, rank)
         for owner in ruleset.declared.values()
@@ -40,19 +43,31 @@ def claim_lines(ruleset: RuleSet, held: Sequence[pl.DataFrame]) -> pl.DataFrame:
         if leaf.term in present
     ]
     table = pl.DataFrame(outcomes, schema=_OUTCOMES, orient="row")
-    # In a storm, copies of the other columns would be most of the memory in use.
-    rows = lines.select("term", "ord", "identity").with_row_index("row").sort("ord", maintain_order=True)
-    rows = _first_alternatives(rows.join(table, on="term", how="left", maintain_order="left"))
-    claims = lines[rows["row"]].hstack(rows.drop("row", "term", "ord", "identity"))
+    kept = _are_first_alternatives(rows, table)
+    del rows
+    for number, start in enumerate(accumulate([lines.height for lines in held[:-1]], initial=0)):
+        held[number] = held[number].filter(kept.slice(start, len(held[number])))
+    claims = compacted(pl.concat(held))
+    held.clear()
+    claims = claims.sort("ord", maintain_order=True)
+    claims = beside(claims, compacted(claims.select("term").join(table, on="term", maintain_order="left").drop("term")))
     return _supersede(ruleset, claims.with_row_index("claim"))
 
 
-def _first_alternatives(claims: pl.DataFrame) -> pl.DataFrame:
-    """Keep one claim for each owner and event, or the rows of one query."""
-    shared = claims.select("row", "owner", "ord", "rank", "identity").filter(pl.col("ord").is_duplicated())
-    is_first = pl.struct("owner", "ord", "rank", "identity").is_first_distinct()
-    later = shared.filter((pl.col("rank") > pl.col("rank").min().over("owner", "ord")) | ~is_first)["row"]
-    return claims.filter(~pl.col("row").is_in(later.implode())) if len(later) else claims
+def _are_first_alternatives(rows: pl.DataFrame, outcomes: pl.DataFrame) -> pl.Series:
+    """One claim is kept for each owner and event, or the rows of one query."""
+    turns = outcomes.select(
+        "term", turn=pl.col("owner").rank("dense").cast(pl.UInt64) * _RANKS + pl.col("rank").cast(pl.UInt64)
+    )
+    turn = pl.col("term").replace_strict(turns["term"], turns["turn"], return_dtype=pl.UInt64)
+    key = pl.col("key")
+    in_turn = rows.select("identity", key=pl.col("ord").cast(pl.UInt64) * _RANKS**2 + turn).with_row_index("row")
+    in_turn = in_turn.sort("key", maintain_order=True)
+    begins = (key // _RANKS).ne_missing((key // _RANKS).shift())
+    best = in_turn.with_columns(begins=begins).filter(key == pl.when(begins).then(key).forward_fill())
+    if not best["begins"].all():
+        best = best.filter(pl.struct("key", "identity").is_first_distinct())
+    return pl.repeat(False, rows.height, eager=True).scatter(best["row"].sort(), True)
 
 
 def _outcome(owner: Declared, leaf: Match, rank: int) -> tuple[object, ...]:
@@ -102,12 +117,13 @@ def _with_distance(paired: pl.DataFrame) -> pl.DataFrame:
 def _displaced(claims: pl.DataFrame, window: Window, pairs: list[tuple[str, str]]) -> pl.DataFrame:
     table = pl.DataFrame(pairs, schema=dict.fromkeys(("owner", "vaguer"), pl.Categorical), orient="row")
     # In a storm, copies of the other columns would be most of the memory in use.
-    claims = claims.select(*{"claim", "owner", "supporting", "ord", "at", *join_key(window.same).meta.root_names()})
+    claims = claims.select(*{"claim", "owner", "supporting", "ord", "at", *join_hash(window.same).meta.root_names()})
     exact = claims.filter(~pl.col("supporting")).join(table, on="owner", maintain_order="left")
     vague = claims.filter(pl.col("owner").is_in([vaguer for _, vaguer in pairs]))
     # The vaguer rule's id joins the place, so that one join serves every pair.
-    exact = exact.with_columns(place=pl.concat_str("vaguer", "place", separator=" "))
-    vague = vague.with_columns(place=pl.concat_str("owner", "place", separator=" "))
+    exact = exact.with_columns(place=pl.struct(rule="vaguer", place="place").hash())
+    vague = vague.with_columns(place=pl.struct(rule="owner", place="place").hash())
     sides = ("before",) if "event" in window.same else ("before", "after")
-    paired = (with_nearest(vague, exact, window, side, "claim", same_event=True) for side in sides)
-    return _with_distance(pl.concat(paired))
+    return pl.concat(
+        _with_distance(with_nearest(vague, exact, window, side, "claim", same_event=True)) for side in sides
+    )

@@ -20,6 +20,9 @@ class Evaluation:
         self._horizons = horizons
         self._present = set(lines["term"].unique())
         self._judged: dict[str, pl.DataFrame | None] = {}
+        # The others are asked for once, or are quickly found again. In a storm they would fill the memory.
+        parts = (part for owner in ruleset.declared.values() for part in owner.match.independent_parts())
+        self._worth_keeping = {part.term for part in parts if not part.is_plain}
         self.deadlines: list[int] = []
         """When undecided absences fall due."""
 
@@ -35,18 +38,21 @@ class Evaluation:
         return self._lines.select("restarts", "service", "ord", "at").filter("restarts")
 
     def _judge(self, match: Match) -> pl.DataFrame | None:
-        if match.term not in self._judged:
-            try:
-                lines = self._meeting_conditions(match)
-            except pl.exceptions.PolarsError as error:
-                raise RuleError(f"{match.origin}: this match cannot run: {str(error).splitlines()[0]}") from None
-            self._judged[match.term] = lines if lines is not None and lines.height else None
-        return self._judged[match.term]
+        if match.term in self._judged:
+            return self._judged[match.term]
+        try:
+            lines = self._meeting_conditions(match)
+        except pl.exceptions.PolarsError as error:
+            raise RuleError(f"{match.origin}: this match cannot run: {str(error).splitlines()[0]}") from None
+        lines = lines if lines is not None and lines.height else None
+        if lines is None or match.term in self._worth_keeping:
+            self._judged[match.term] = lines
+        return lines
 
     def _meeting_conditions(self, match: Match) -> pl.DataFrame | None:
         lines = self._source_lines(match)
-        if lines is not None and match.where and not isinstance(match.source, LineTest):
-            lines = lines.filter(holds(lines, match.where, match.types, temporal.line_value))
+        if lines is not None and isinstance(match.source, Alternatives | Query):
+            lines = _where(match, lines)
         for condition in match.conditions:
             if lines is None or lines.is_empty():
                 return None
@@ -63,13 +69,18 @@ class Evaluation:
         if isinstance(source, Alternatives):
             return _in_order([self._judge(alternative) for alternative in source.matches])
         owners = [self._ruleset.declared[name] for name in source.ids if name in self._ruleset.declared]
-        lines = _in_order([self._judge(owner.match) for owner in owners])
-        if lines is None:
+        parts = (part for owner in owners for part in owner.match.independent_parts())
+        return _in_order([self._borrowed(match, part) for part in parts])
+
+    def _borrowed(self, match: Match, part: Match) -> pl.DataFrame | None:
+        """The lines that a match takes from one part of the rule or the mark that it names."""
+        decisive = [leaf.term for leaf in part.leaves() if not leaf.outcome.supporting]
+        if not decisive or (lines := self._judge(part)) is None:
             return None
-        supporting = [leaf.term for owner in owners for leaf in owner.match.leaves() if leaf.outcome.supporting]
-        lines = lines.filter(~pl.col("term").is_in(supporting)).with_columns(term=pl.lit(match.term, pl.Categorical))
-        constants = {name: pl.lit(constant) for name, constant in match.fields.items()}
-        return lines.with_columns(fields=merged(pl.col("fields"), as_fields(constants))) if constants else lines
+        lines = lines.filter(pl.col("term").is_in(decisive)).with_columns(term=pl.lit(match.term, pl.Categorical))
+        if constants := {name: pl.lit(constant) for name, constant in match.fields.items()}:
+            lines = lines.with_columns(fields=merged(pl.col("fields"), as_fields(constants)))
+        return _where(match, lines)
 
     def _meeting(self, condition: Condition, lines: pl.DataFrame, match: Match) -> pl.DataFrame | None:
         others = self._judge(condition.match)
@@ -84,6 +95,10 @@ class Evaluation:
         return absent.lines
 
 
+def _where(match: Match, lines: pl.DataFrame) -> pl.DataFrame:
+    return lines.filter(holds(lines, match.where, match.types, temporal.line_value)) if match.where else lines
+
+
 def _in_order(frames: list[pl.DataFrame | None]) -> pl.DataFrame | None:
-    present = [frame for frame in frames if frame is not None]
+    present = [frame for frame in frames if frame is not None and frame.height]
     return pl.concat(present).sort("ord", maintain_order=True) if len(present) > 1 else next(iter(present), None)

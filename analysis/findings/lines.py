@@ -16,6 +16,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 import polars as pl
 
+from ...common.columns import beside, by_kind, compacted
 from ...rules.expressions import captured
 from ...rules.model import CAPTURED_IDS, OUTAGE
 from ...store.frames import Connection, fetch_frame
@@ -47,15 +48,23 @@ def count_hits(db: Connection) -> dict[str, int]:
 
 def fetch_hits(db: Connection, terms: list[str], answers: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """The hits and the rows of SQL, in order. DuckDB is slow to carry maps through a join, so that is done here."""
-    events = _compact(fetch_frame(db, _EVENTS_OF_HITS, {"terms": terms})).rechunk()
+    events = _compact(fetch_frame(db, _EVENTS_OF_HITS, {"terms": terms}))
     hits = _compact(fetch_frame(db, f"SELECT term, captures AS fields, event_id {_HITS}", {"terms": terms}))
-    joined = pl.concat([hits.rechunk().join(events, on="event_id"), *map(_compact, answers)])
-    return joined.sort("ts", "event_id", "term", "identity")
+    rows = (
+        hits.select("term", "event_id")
+        .with_row_index("hit")
+        .join(events.select("event_id", "ts").with_row_index("event"), on="event_id")
+        .sort("ts", "event_id", "term")
+        .select("hit", "event")
+    )
+    hits = hits[rows["hit"]]
+    hits = beside(hits, events.drop("event_id")[rows["event"]])
+    return pl.concat([hits, *map(_compact, answers)]).sort("ts", "event_id", "term", "identity") if answers else hits
 
 
 def _compact(lines: pl.DataFrame) -> pl.DataFrame:
     """A line's names are mostly those of its neighbours, and take a quarter of the room as numbers."""
-    return lines.cast({pl.String: pl.Categorical})
+    return compacted(lines.cast({pl.String: pl.Categorical}))
 
 
 def fetch_horizons(db: Connection, now: int | None) -> pl.DataFrame:
@@ -70,32 +79,41 @@ def fetch_horizons(db: Connection, now: int | None) -> pl.DataFrame:
 
 def locate(hits: pl.DataFrame, restart_terms: Collection[str], breaks: pl.DataFrame | None) -> pl.DataFrame:
     """Hits that are in order, as lines."""
+    restarts = pl.col("event_id").is_in(pl.col("event_id").filter(pl.col("term").is_in(restart_terms)).implode())
+    lines = compacted(with_captured_ids(hits.lazy()).collect(engine="in-memory")).with_columns(
+        ord=pl.coalesce(pl.col("event_id"), -pl.int_range(1, pl.len() + 1)).rle_id(),
+        at=pl.col("ts").fill_null(0),
+        restarts=restarts.fill_null(False),
+        evidence=pl.lit([], pl.List(pl.UInt32)),
+    )
+    told_by = ("host", "source_id", "boot_id", "unit", "manager", "pid", "program")
+    lines = beside(lines, by_kind(lines.select(*told_by, ts=pl.when(pl.col("ts").is_not_null()).then(0)), _writers))
+    lines = lines.with_columns(process=pl.when(pl.col("event_id").is_not_null()).then(_processes(lines)))
+    return compacted(_with_outages(lines.drop("writer", "program"), breaks))
+
+
+def _writers(lines: pl.DataFrame) -> pl.DataFrame:
     program, pid = pl.col("program"), pl.col("pid")
     # systemd writes for every unit under one pid, so its lines about each unit count as a process of their own.
     speaks_for = pl.when(program == "kernel").then(program).when(program == "systemd", pid.is_not_null()).then("unit")
-    restarts = pl.col("event_id").is_in(pl.col("event_id").filter(pl.col("term").is_in(restart_terms)).implode())
-    born = pl.when("restarts").then(moment()).forward_fill().over("writer")
-    life = pl.col("ord").is_first_distinct().and_(pl.col("restarts")).cum_sum().over("writer", "born")
-    return (
-        with_captured_ids(hits.lazy())
-        .with_columns(
-            ord=pl.coalesce(pl.col("event_id"), -pl.int_range(1, pl.len() + 1)).rle_id(),
-            at=pl.col("ts").fill_null(0),
-            place=place(),
-            restarts=restarts.fill_null(False),
-            evidence=pl.lit([], pl.List(pl.UInt32)),
-        )
-        .with_columns(writer=joined("place", "boot_id", pl.when(program.ne_missing("kernel")).then(pid), speaks_for))
-        .with_columns(born=born)
-        .with_columns(
-            process=pl.when(pl.col("event_id").is_not_null()).then(joined("writer", "born", life)),
-            service=pl.coalesce(pl.concat_str("place", _qualified(pl.col("unit")), separator=SEPARATOR), "writer"),
-        )
-        .drop("writer", "born", "program")
-        .cast({pl.String: pl.Categorical})
-        .collect(engine="in-memory")
-        .pipe(_with_outages, breaks)
+    writer = joined(place(), "boot_id", pl.when(program.ne_missing("kernel")).then(pid), speaks_for)
+    service = pl.concat_str(place(), _qualified(pl.col("unit")), separator=SEPARATOR)
+    return lines.select(place=place(), writer=writer, service=pl.coalesce(service, writer)).cast(pl.Categorical)
+
+
+def _processes(lines: pl.DataFrame) -> pl.Series:
+    """A life of each line's writer is named by the moment of its start, and its turn among those of that moment."""
+    births = lines.select("writer", "ord", "restarts", "ts", "line").filter("restarts").with_columns(born=moment())
+    births = births.with_columns(life=pl.col("ord").rank("dense").over("writer", "born")).with_row_index("birth")
+    lives = lines.select("writer", "ord").join_asof(
+        births.select("writer", "ord", "birth"), on="ord", by="writer", check_sortedness=False
     )
+
+    def named(each: pl.DataFrame) -> pl.DataFrame:
+        each = beside(each, births.select("born", "life")[each["birth"]])
+        return each.select(joined("writer", "born", pl.col("life").fill_null(0)).cast(pl.Categorical))
+
+    return by_kind(lives.drop("ord"), named).to_series()
 
 
 def _with_outages(lines: pl.DataFrame, breaks: pl.DataFrame | None) -> pl.DataFrame:
@@ -162,6 +180,16 @@ def _qualified(unit: pl.Expr) -> pl.Expr:
 
 def join_key(same: Iterable[str]) -> pl.Expr:
     return pl.concat_str("place", *map(join_part, same), separator=SEPARATOR)
+
+
+def join_hash(same: Collection[str]) -> pl.Expr:
+    """A number that is equal, and null, where `join_key` is. It takes a fifth of the room."""
+    of_unit = [pl.col("unit").cast(pl.String).fill_null(""), pl.col("manager")]
+    known = {"event": [pl.col("ord")], "unit": of_unit, OUTAGE: [*of_unit, pl.col("outage").fill_null(0)]}
+    needed = [pl.col("place"), *(join_part(part) for part in same if part not in known)]
+    parts = [*needed, *(column for part in same for column in known.get(part, ()))]
+    digest = pl.struct(part.alias(str(number)) for number, part in enumerate(parts)).hash()
+    return pl.when(part.is_not_null() for part in needed).then(digest)
 
 
 def joined(*parts: str | pl.Expr) -> pl.Expr:

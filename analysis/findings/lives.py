@@ -35,7 +35,7 @@ _FALLEN = f"""
     FROM ({_HITS}) WHERE mark IN {_FALLS} GROUP BY service
 """
 _MARKS = f"""
-    SELECT DISTINCT service, mark, event_id, ts, clock, hash(boot_id) AS boot,
+    SELECT service, mark, event_id, ts, clock, hash(boot_id) AS boot,
         captures['_at_load'] IS NOT NULL AS at_load
     FROM ({_HITS}) WHERE service IN (SELECT service FROM fallen)
 """
@@ -108,6 +108,7 @@ def _in_runs(marks: pl.DataFrame) -> pl.DataFrame:
     )
     return (
         marks.sort("service", "clock", "event_id", "mark")
+        .filter(pl.struct("event_id", "mark", "at_load").is_first_distinct())
         .filter(~(pl.col("at_load") & last_step.is_in(_UP).fill_null(False)))
         .with_columns(run=(~is_same | begins).fill_null(True).cum_sum())
     )

@@ -8,7 +8,7 @@ import polars as pl
 
 from ...rules.expressions import captured, holds, merged
 from ...rules.model import Condition, Threshold, Window
-from .lines import join_key, join_part, with_captured_ids
+from .lines import join_hash, join_part, with_captured_ids
 
 _FOREVER = 2**62
 _STRATEGIES: dict[str, Literal["backward", "forward"]] = {"before": "backward", "after": "forward"}
@@ -30,9 +30,9 @@ def with_nearest(
 ) -> pl.DataFrame:
     """Add `other_ord`, `other_at` and each wanted column of the nearest other line on this side, and `near`."""
     columns = (pl.col(name).alias(f"other_{name}") for name in ("ord", "at", *wanted))
-    candidates = others.select("ord", *columns, join=join_key(window.same)).drop_nulls("join")
+    candidates = others.select("ord", *columns, join=join_hash(window.same)).drop_nulls("join")
     # Ordinals, not times: many lines may share a microsecond.
-    paired = lines.with_columns(join=join_key(window.same)).join_asof(
+    paired = lines.with_columns(join=join_hash(window.same)).join_asof(
         candidates,
         on="ord",
         by="join",
@@ -114,7 +114,7 @@ def unless(
 
 def absence(lines: pl.DataFrame, restarts: pl.DataFrame, horizons: pl.DataFrame, window: Window) -> Absent:
     """Of lines that nothing followed, those whose deadline the log has passed."""
-    waiting = lines.filter(pl.col("ts").is_not_null(), join_key(window.same).is_not_null())
+    waiting = lines.filter(pl.col("ts").is_not_null(), join_hash(window.same).is_not_null())
     waiting = waiting.with_columns(deadline=pl.col("at") + micros(window.within)).join(
         horizons.cast({pl.String: pl.Categorical}), on=["place", "boot_id"], nulls_equal=True, maintain_order="left"
     )
@@ -130,9 +130,11 @@ def absence(lines: pl.DataFrame, restarts: pl.DataFrame, horizons: pl.DataFrame,
 def threshold(lines: pl.DataFrame, restarts: pl.DataFrame, limit: Threshold) -> pl.DataFrame:
     """The lines of every window that holds enough events, or enough distinct values."""
     window = limit.window
-    value = join_part(limit.distinct or "event")
-    runs = _with_restart(lines.with_columns(join=join_key(window.same), value=value), restarts, "before")
-    runs = runs.drop_nulls(["join", "value"]).sort("join", "ord").with_row_index("row")
+    value = pl.col("ord") if limit.distinct in (None, "event") else join_part(limit.distinct or "")
+    runs = lines.select("ord", "at", "service", "boot_id", join=join_hash(window.same), value=value)
+    runs = runs.with_row_index("line").drop_nulls(["join", "value"])
+    runs = _with_restart(runs, restarts, "before") if _ends_at_restarts(window) else runs
+    runs = runs.sort("join", "ord", maintain_order=True).with_row_index("row")
     begins = pl.col("join") != pl.col("join").shift()
     if _ends_at_restarts(window):
         restarted, rebooted = (
@@ -146,7 +148,9 @@ def threshold(lines: pl.DataFrame, restarts: pl.DataFrame, limit: Threshold) -> 
     )
     # A line counts in each window that ends between it and its reach, until its value comes again.
     row = pl.col("row")
-    counts_until = pl.min_horizontal("reach", row.shift(-1).over("run", "value") - 1)
+    is_always_new = runs["value"].n_unique() == runs.height
+    comes_again = pl.lit(None, pl.UInt32) if is_always_new else row.shift(-1).over("run", "value")
+    counts_until = pl.min_horizontal("reach", comes_again - 1)
     held = row + 1 - counts_until.sort().search_sorted(row, side="left")
     next_full_window = pl.when(held >= limit.at_least).then(row).backward_fill()
-    return runs.filter(next_full_window <= pl.col("reach")).sort("ord").select(lines.columns)
+    return lines[runs.filter(next_full_window <= pl.col("reach"))["line"].sort()]

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from ...common.columns import compacted
 from ...common.marks import EXITED, SCHEDULED, STARTED
 from ...store.frames import Connection, fetch_frame
 
@@ -81,22 +82,22 @@ def captured(name: str) -> str:
 def load_axis(db: Connection, captures: Collection[str]) -> Axis:
     names = {f"capture_{n}": name for n, name in enumerate(captures)}
     columns = "".join(f", fields[${parameter}] AS {parameter}" for parameter in names)
-    findings = fetch_frame(db, _FINDINGS.format(captures=columns), names).rechunk()
-    findings = findings.rename({parameter: captured(name) for parameter, name in names.items()})
-    lines, marks = _on_one_axis(fetch_frame(db, _LINES), fetch_frame(db, _LIFECYCLE))
+    lines, marks = _on_one_axis(fetch_frame(db, _LINES), compacted(fetch_frame(db, _LIFECYCLE)))
     spans = lines.group_by(id="finding").agg(
         pl.col("at", "clock").first(), pl.col("at", "clock").last().name.prefix("last_"), last_line=pl.last("event_id")
     )
-    starts = fetch_frame(db, _FIRST_LINES).rechunk().join(spans, on="id").sort("at", "id")
+    starts = compacted(fetch_frame(db, _FIRST_LINES)).join(spans, on="id").sort("at", "id")
+    findings = compacted(fetch_frame(db, _FINDINGS.format(captures=columns), names))
+    findings = findings.rename({parameter: captured(name) for parameter, name in names.items()})
     findings = _with_lifecycle(starts.join(findings, on="id", how="left", maintain_order="left"), lines, marks)
-    return Axis(findings, lines, marks)
+    return Axis(compacted(findings), lines, marks)
 
 
 def _on_one_axis(lines: pl.DataFrame, marks: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     moment = ["clock", "event_id"]
-    both = pl.concat([lines[moment], marks[moment]]).with_row_index("row").sort(moment)
-    is_new = pl.any_horizontal(pl.col(moment).ne_missing(pl.col(moment).shift()))
-    at = both.select(is_new.cum_sum().cast(pl.Int64).sort_by("row")).to_series()
+    both = pl.concat([lines[moment], marks[moment]], rechunk=True)
+    clock, event = (pl.col(name).fill_null(0).rank("dense").cast(pl.UInt64) for name in moment)
+    at = both.select(clock * 2**32 + event).to_series().rank("dense").cast(pl.Int64)
     return (
         lines.with_columns(at=at.head(lines.height)).sort("at"),
         marks.with_columns(at=at.slice(lines.height)).sort("at"),

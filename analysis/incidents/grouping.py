@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import polars as pl
 
-from .axis import RESTART_WINDOW, Axis
+from .axis import RESTART_WINDOW
 
 # Ties that put two findings in one run, and the one that only takes them to be.
 _ONE_RUN = {"event": "shown", "run": "shown", "line": "shown", "paste": "assumed"}
@@ -34,14 +34,14 @@ class _Groups:
         return one != other
 
 
-def group_findings(axis: Axis, candidates: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+def group_findings(findings: pl.DataFrame, candidates: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The links that stand, and each finding's `id`, `group` and `order`, which puts causes before effects."""
     groups = _Groups()
     best = _best_causes(candidates, groups)
-    further = pl.concat([_second_causes(candidates, best), _repeats(axis, best), _retries(axis, best)])
+    further = pl.concat([_second_causes(candidates, best), _repeats(findings, best), _retries(findings, best)])
     joins = [groups.join(cause, effect) for cause, effect in further.select("cause", "effect").iter_rows()]
     links = pl.concat([best, further.filter(pl.Series(joins, dtype=pl.Boolean))])
-    members = pl.DataFrame({"id": _causes_first(axis.findings["id"], links)}).with_row_index("order")
+    members = pl.DataFrame({"id": _causes_first(findings["id"], links)}).with_row_index("order")
     return links, members.with_columns(group=pl.col("id").replace(groups.names()))
 
 
@@ -62,9 +62,9 @@ def _second_causes(candidates: pl.DataFrame, best: pl.DataFrame) -> pl.DataFrame
     return candidates.join(best, on=["effect", run], how="semi", maintain_order="left")
 
 
-def _repeats(axis: Axis, best: pl.DataFrame) -> pl.DataFrame:
+def _repeats(findings: pl.DataFrame, best: pl.DataFrame) -> pl.DataFrame:
     """Links to a loop from every other time that its cause struck, from just before it to just after."""
-    findings = axis.findings.with_columns(pl.col("outage").fill_null(0))
+    findings = findings.with_columns(pl.col("outage").fill_null(0))
     loops = best.filter("loops", pl.col("basis").is_in(["event", "process", "unit", "host"]))
     if loops.is_empty():
         return loops
@@ -90,13 +90,13 @@ def _repeats(axis: Axis, best: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _retries(axis: Axis, best: pl.DataFrame) -> pl.DataFrame:
+def _retries(findings: pl.DataFrame, best: pl.DataFrame) -> pl.DataFrame:
     """Links from a cause to the failure that its like had just brought about, where the unit never worked between."""
-    falls = axis.findings.filter("falls").select("realm", "service", "outage", "back_at", "clock", effect="id")
+    falls = findings.filter("falls").select("realm", "service", "outage", "back_at", "clock", effect="id")
     same = ["realm", "service", "outage", "back_at", "signature"]
     return (
         best.join(falls, on="effect")
-        .join(axis.findings.select("signature", cause="id"), on="cause")
+        .join(findings.select("signature", cause="id"), on="cause")
         .sort("clock", "effect")
         .with_columns(pl.col("effect").shift().over(same), gap=pl.col("clock").diff().over(same))
         .filter(pl.col("gap") <= RESTART_WINDOW)

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import polars as pl
 
+from ...common.columns import compacted
 from ...common.levels import SEVERITIES
 from ...rules.model import RuleSet
 from ...store.frames import Connection, fetch_frame, fetch_value, insert, read_meta, write_meta
@@ -11,7 +12,7 @@ from ...store.ledger import Ledger
 from ..why.complaints import Complaints
 from ..why.telling import Teller
 from ..why.units import Units
-from .axis import Axis, captured, load_axis
+from .axis import captured, load_axis
 from .candidates import find_candidates, linking_captures
 from .grouping import group_findings
 from .nearby import find_nearby
@@ -31,6 +32,16 @@ def link_incidents(db: Connection, ruleset: RuleSet, units: Units | None = None)
         db.execute("DELETE FROM incidents; DELETE FROM stored.incident_findings")
     if not fetch_value(db, "SELECT count(*) FROM stored.findings"):
         return
+    summaries, members, teller = _link(db, ruleset, units or Units(db, ruleset, Complaints(db)))
+    incidents = _numbered(db, teller.told(summaries, members), members, known)
+    insert(db, "incidents", incidents.drop("group"))
+    places = members.select("group", "position", "cause_id", "basis", finding_id="id", inferred="link_inferred")
+    places = places.join(incidents.select("group", incident_id="id"), on="group", how="left")
+    insert(db, "stored.incident_findings", places.drop("group"))
+
+
+def _link(db: Connection, ruleset: RuleSet, units: Units) -> tuple[pl.DataFrame, pl.DataFrame, Teller]:
+    """A row for each incident and one for each finding, and what knows their reasons."""
     axis = load_axis(db, {PLUGIN, _CEASED, *linking_captures(ruleset)})
     candidates = find_candidates(axis, ruleset)
     # Errors that have ceased are their own recovery.
@@ -45,24 +56,23 @@ def link_incidents(db: Connection, ruleset: RuleSet, units: Units | None = None)
         .collect(engine="in-memory")
         .lazy()
     )
+    findings, marks = axis.findings, axis.marks
+    del axis
     # What only shares a machine with its cause is first given a why of its own, which may speak against the link.
     by_host = candidates["tie"] == "host"
-    links, groups = group_findings(axis, candidates.filter(~by_host))
-    members = _members(axis, groups, links, recoveries, ruleset)
-    teller = Teller(db, ruleset, units or Units(db, ruleset, Complaints(db)), members, candidates["effect"].filter(by_host))
+    links, groups = group_findings(findings, candidates.filter(~by_host))
+    members = _members(findings, groups, links, recoveries, ruleset)
+    teller = Teller(db, ruleset, units, members, candidates["effect"].filter(by_host))
     if (chains := teller.links()).height or by_host.any():
         possible = pl.concat([teller.uncontradicted(candidates), chains.select(candidates.columns)])
-        links, groups = group_findings(axis, possible)
-        members = _members(axis, groups, links, recoveries, ruleset)
-    incidents = _numbered(db, teller.told(_summarise(members, links, axis.marks), members), members, known)
-    insert(db, "incidents", incidents.drop("group"))
-    places = members.select("group", "position", "cause_id", "basis", finding_id="id", inferred="link_inferred")
-    places = places.join(incidents.select("group", incident_id="id"), on="group", how="left")
-    insert(db, "stored.incident_findings", places.drop("group"))
+        links, groups = group_findings(findings, possible)
+        members = _members(findings, groups, links, recoveries, ruleset)
+    del findings
+    return _summarise(members, links, marks), members, teller
 
 
 def _members(
-    axis: Axis, groups: pl.DataFrame, links: pl.DataFrame, recoveries: pl.LazyFrame, ruleset: RuleSet
+    findings: pl.DataFrame, groups: pl.DataFrame, links: pl.DataFrame, recoveries: pl.LazyFrame, ruleset: RuleSet
 ) -> pl.DataFrame:
     """The findings group by group, each with its place there and what its rule says of it. The lead comes first."""
     traits = pl.LazyFrame(
@@ -82,7 +92,7 @@ def _members(
         pl.when(~cannot_lead).then("order").min().over("group"), pl.col("order").min().over("group")
     )
     return (
-        axis.findings.lazy()
+        findings.lazy()
         .join(groups.lazy(), on="id", how="left")
         .join(traits, on="rule", how="left")
         .join(reasons, on="id", how="left")
@@ -98,6 +108,7 @@ def _members(
             link_inferred=~pl.col("leads") & pl.col("link_inferred"),
         )
         .collect(engine="in-memory")
+        .pipe(compacted)
     )
 
 

@@ -11,7 +11,8 @@ from ...store.frames import Connection, fetch_frame, fetch_value, insert, write_
 from ...store.ledger import Ledger
 from ..why.complaints import complaint_hits
 
-_RETAG_LINES = 200_000
+_RETAG_LINES = 50_000
+_MOSTLY_DISTINCT = 0.7
 _COLUMNS = (
     "id",
     "level",
@@ -33,7 +34,21 @@ def tag_batch(rules: RuleSet, lines: pl.DataFrame, field_sets: pl.Series) -> pl.
         lines = lines.filter(pl.col("part_of").is_null())
     fields = {JOURNAL_PREFIX + name: _field(lines, field_sets, name) for name in rules.journal_fields}
     events = lines.select(*_COLUMNS, "run_id", text="event_text", unit=pl.coalesce("unit", "inferred_unit"), **fields)
-    hits, complaints = tag(rules, events.with_columns(logged=as_logged(lines))), complaint_hits(events)
+    events = events.with_columns(logged=as_logged(lines))
+    # The turns of a loop differ in little but their pids.
+    asks_pid = any("pid" in match.where.lower() for match in (*rules.matches.values(), *rules.carried) if match.where)
+    kinds = events.drop("id", *(() if asks_pid else ("pid",))).hash_rows()
+    is_first = kinds.is_first_distinct()
+    if is_first.sum() > _MOSTLY_DISTINCT * events.height:
+        return _hits(rules, events)
+    alike = events.select("id", kind=kinds).select("id", event_id=pl.col("id").first().over("kind"))
+    hits = _hits(rules, events.filter(is_first)).rechunk()
+    copies = hits.select("event_id").with_row_index("hit").join(alike, on="event_id", maintain_order="left_right")
+    return hits[copies["hit"]].with_columns(event_id=copies["id"])
+
+
+def _hits(rules: RuleSet, events: pl.DataFrame) -> pl.DataFrame:
+    hits, complaints = tag(rules, events), complaint_hits(events)
     return pl.concat([hits, complaints]) if complaints.height else hits
 
 

@@ -36,6 +36,10 @@ _NO_REASON = (
     "Look for its last lines with `journalctl -u UNIT -n 50`, or in a log file of its own. "
     "If it wrote none, run the command that `systemctl cat UNIT` shows by hand."
 )
+_OF_MEMBERS = (
+    *("id", "group", "leads", "rule", "variant", "realm", "place", "manager"),
+    *("clock", "last_clock", "last_at", "exits", "loops", "lasting", "recovered_at"),
+)
 _WHY = pl.Struct(
     {
         "text": pl.String,
@@ -85,7 +89,7 @@ class Teller:
         leads = leads.sort(turn, -pl.col("at")).filter(~doubted | (doubted.cum_sum() <= MOST_DOUBTED))
         ranked = leads.head(MOST_RANKED).sort("at")
         self._ranked = ranked["id"]
-        self._members = members.join(ranked.select("group"), on="group", how="semi")
+        self._members = members.select(_OF_MEMBERS).filter(pl.col("group").is_in(ranked["group"].implode()))
         self._whys = Explainer(db, ruleset, units).explain(
             [
                 Lead(id, replace(ruleset.rules[rule], wraps=wraps), unit, ends)
@@ -110,7 +114,7 @@ class Teller:
 
     def _troubles(self) -> list[Trouble]:
         rows = (
-            self._members.sort("position")
+            self._members.lazy()
             .group_by("group", "realm", "place")
             .agg(
                 pl.col("id", "leads").first(),
@@ -122,6 +126,7 @@ class Teller:
                 manager=pl.col("manager").first(),
                 hung=pl.col("rule").first() == _HUNG_START,
             )
+            .collect(engine="in-memory")
         )
         troubles = [
             Trouble(

@@ -1,6 +1,7 @@
 """What the marks say of each unit: when it started, stopped and failed, and where it listens."""
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,9 +9,11 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
+import polars as pl
+
 from ...common.marks import BEGUN, BOOTED, EXITED, FINISHED, LISTENING, READY, STARTED, STOPPED
 from ...rules.model import RuleSet
-from ...store.frames import Connection
+from ...store.frames import Connection, fetch_frame
 from ..incidents.axis import MARKS, REALM
 from .complaints import Complaints, Sender
 
@@ -18,7 +21,7 @@ FAILED, TROUBLED = "#failed", "#troubled"
 """Beside the marks: the manager's lines that tell of a failure, and a program's own that a rule takes for one."""
 
 _MOMENTS = f"""
-    SELECT realm, place, mark, list(clock ORDER BY clock) FROM (
+    SELECT realm, place, mark, list(clock) AS times FROM (
         SELECT realm, place, mark, clock FROM ({MARKS})
         WHERE mark IN {BEGUN, STARTED, READY, FINISHED, STOPPED, EXITED, BOOTED}
         UNION ALL
@@ -60,25 +63,37 @@ class Units:
 
     def __init__(self, db: Connection, ruleset: RuleSet, complaints: Complaints) -> None:
         self._db, self._ruleset, self.complaints = db, ruleset, complaints
-        self._anywhere: dict[tuple[str, str], list[int]] = {}
+        self._times: dict[tuple[str, str | None, tuple[str, ...]], Sequence[int]] = {}
 
     @cached_property
-    def _moments(self) -> dict[tuple[str, str, str], list[int]]:
-        return {(realm, name, mark): times for realm, name, mark, times in self._db.execute(_MOMENTS).fetchall()}
+    def _moments(self) -> pl.DataFrame:
+        return fetch_frame(self._db, _MOMENTS).rechunk()
 
-    def times(self, sender: Sender, *marks: str) -> list[int]:
-        lists = [times for mark in marks if (times := self._moments.get((*sender, mark)))]
-        return lists[0] if len(lists) == 1 else sorted(time for times in lists for time in times)
+    @cached_property
+    def _rows(self) -> dict[tuple[str, str | None, str], list[int]]:
+        """Where in `_moments` each unit's marks are, and under None those of all units."""
+        rows = defaultdict(list)
+        for row, (realm, name, mark) in enumerate(self._moments.drop("times").iter_rows()):
+            rows[realm, name, mark].append(row)
+            rows[realm, None, mark].append(row)
+        return rows
+
+    def _sorted(self, realm: str, name: str | None, marks: tuple[str, ...]) -> Sequence[int]:
+        if (realm, name, marks) not in self._times:
+            rows = [row for mark in marks for row in self._rows.get((realm, name, mark), ())]
+            times = self._moments["times"].gather(rows).explode().sort().to_list() if rows else ()
+            self._times[realm, name, marks] = array("q", times)
+        return self._times[realm, name, marks]
+
+    def times(self, sender: Sender, *marks: str) -> Sequence[int]:
+        return self._sorted(*sender, marks)
+
+    def times_anywhere(self, realm: str, mark: str) -> Sequence[int]:
+        return self._sorted(realm, None, (mark,))
 
     def starting_since(self, sender: Sender, time: int) -> int:
         begun = self.times(sender, BEGUN)
         return next(reversed(begun[: bisect_left(begun, time)]), time)
-
-    def times_anywhere(self, realm: str, mark: str) -> list[int]:
-        if (realm, mark) not in self._anywhere:
-            lists = (times for (place, _, name), times in self._moments.items() if (place, name) == (realm, mark))
-            self._anywhere[realm, mark] = sorted(time for times in lists for time in times)
-        return self._anywhere[realm, mark]
 
     @cached_property
     def _listeners(self) -> dict[tuple[str, str], list[tuple[str, str | None]]]:

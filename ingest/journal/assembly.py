@@ -33,9 +33,9 @@ def assemble(lines: pl.Series, fields: Fields, addresses: pl.DataFrame | None = 
     sets = field_set.n_unique()
     senders = sender_columns(_first_values(shared, SENDER_FIELDS, sets))
     entries = addresses.drop("boot_id").with_columns(
-        *senders[field_set],
+        *senders.with_columns(_copied(pl.col(pl.String)))[field_set],
         line=lines,
-        message=columns["MESSAGE"],
+        message=_copied(pl.lit(columns["MESSAGE"])),
         field_set=field_set,
         own_fields=_as_json(own, height),
     )
@@ -48,6 +48,11 @@ def merge(batches: Sequence[Batch]) -> Batch:
         return batches[0]
     batch = concatenate(batches)
     return replace(batch, entries=batch.entries.sort("line", maintain_order=True))
+
+
+def _copied(texts: pl.Expr) -> pl.Expr:
+    """Strings that were picked from others hold on to the memory of them all."""
+    return texts + ""
 
 
 def _losses(pairs: pl.DataFrame) -> tuple[str, ...]:

@@ -16,6 +16,8 @@ _MESSAGE = int.from_bytes(b"MESSAGE=", "little")
 _MIXER = -0x61C8864680B583EB
 _TABLE_BITS = 16
 _SHORTEST_NAME = 3
+_BLOCK = 2048
+"""The fields of so many entries stay in the processor's cache from one step to the next."""
 
 
 class Kinds(NamedTuple):
@@ -29,6 +31,16 @@ class Kinds(NamedTuple):
 
 
 def kinds_of(objects: Objects, offsets: Offsets, wanted: frozenset[str]) -> Kinds:
+    blocks = (_keys(objects, offsets[start : start + _BLOCK], wanted) for start in range(0, len(offsets), _BLOCK))
+    sums, told, messages = map(np.concatenate, zip(*blocks, strict=True))
+    keys = pl.Series(sums)
+    examples = keys.arg_unique()
+    kinds = keys.replace_strict(keys.gather(examples), pl.int_range(len(examples), eager=True))
+    return Kinds(examples.to_numpy(), kinds.to_numpy(), told, messages)
+
+
+def _keys(objects: Objects, offsets: Offsets, wanted: frozenset[str]) -> tuple[Offsets, Mask, Offsets]:
+    """A number for each entry that is equal within a kind, and the `told` and `messages` of Kinds."""
     counts = objects.field_counts(offsets)
     starts, items = np.cumsum(counts) - counts, objects.fields(offsets, counts)
     openings = objects.openings(items)
@@ -44,10 +56,7 @@ def kinds_of(objects: Objects, offsets: Offsets, wanted: frozenset[str]) -> Kind
     weights *= telling
     boots = objects.word(offsets, 5)
     # The sums wrap around.
-    keys = pl.Series(np.add.reduceat(weights, starts) + boots + told)
-    examples = keys.arg_unique()
-    kinds = keys.replace_strict(keys.gather(examples), pl.int_range(len(examples), eager=True))
-    return Kinds(examples.to_numpy(), kinds.to_numpy(), told, items[messages])
+    return np.add.reduceat(weights, starts) + boots + told, told, items[messages]
 
 
 def _slot(words: Offsets) -> Offsets:
