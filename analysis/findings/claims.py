@@ -59,7 +59,7 @@ def _are_first_alternatives(rows: pl.DataFrame, outcomes: pl.DataFrame) -> pl.Se
     turns = outcomes.select(
         "term", turn=pl.col("owner").rank("dense").cast(pl.UInt64) * _RANKS + pl.col("rank").cast(pl.UInt64)
     )
-    turn = pl.col("term").replace_strict(turns["term"], turns["turn"], return_dtype=pl.UInt64)
+    turn = pl.col("term").replace_strict(turns["term"], turns["turn"], default=0, return_dtype=pl.UInt64)
     key = pl.col("key")
     in_turn = rows.select("identity", key=pl.col("ord").cast(pl.UInt64) * _RANKS**2 + turn).with_row_index("row")
     in_turn = in_turn.sort("key", maintain_order=True)

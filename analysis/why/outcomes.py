@@ -170,6 +170,7 @@ class Detector:
     def _only_mirrors(self, requests: _News, opening: Sequence[_News]) -> bool:
         """Failed requests are an outcome only where nothing else tells of a failure."""
         realm, start = requests.series.sender.realm, requests.clocks[0]
+        others: list[Sequence[int]]
         others = [each.clocks for each in opening if each.series.sender.realm == realm and not each.series.of_requests]
         others += [self._units.times_anywhere(realm, mark) for mark in (FAILED, TROUBLED)]
         return any(any_between(times, start - _TOGETHER, start + _TOGETHER) for times in others)
