@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 _ROUTINE_DELAY = timedelta(seconds=10)
-"""How long a watch puts off the analysis, for lines that only a rule in SQL could care about."""
+"""How long a watch puts off the analysis, while it catches up, or for lines that only SQL could care about."""
 
 
 @dataclass

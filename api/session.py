@@ -125,8 +125,8 @@ class Session:
                 with self.store.advancing(), self.store.frugal() if alone else nullcontext():
                     due |= self._rulebook.apply(self.store)
                     loaded = self._load(found, progress)
-                    routine = self.plan.purpose is Purpose.WATCH and not (first or due or loaded.eventful)
-                    if routine and loaded.changed and self._schedule.put_off():
+                    can_wait = not due and (found.more or not (first or loaded.eventful))
+                    if self.plan.purpose is Purpose.WATCH and can_wait and loaded.changed and self._schedule.put_off():
                         changed = False
                     else:
                         changed = self._analyse(now, started, due=due, loaded=loaded)

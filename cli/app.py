@@ -1,11 +1,9 @@
 """The `journal-scan` command."""
 
-import ctypes
 import difflib
 import gc
 import io
 import os
-import platform
 import signal
 import sys
 from typing import Annotated, Any, NoReturn
@@ -13,6 +11,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
+from ..common.memory import configure_allocators
 from ..errors import JournalScanError
 from ..reports.safe import printable
 from . import diff, export, fleet, ingest, mcp, patterns, probe, rules, scan, sql, tui, watch
@@ -20,8 +19,6 @@ from .journalctl import Reworded, reworded
 from .output import warn
 
 BAD_INPUT = 2
-_M_ARENA_MAX = -8
-_RELEASE_SOON = "dirty_decay_ms:2,muzzy_decay_ms:0,background_thread:false"
 _KILLED_BY = 128
 _OWN_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 _OF_JOURNALCTL = "journalctl's other options, such as -D, -f and -xe, are taken too."
@@ -153,12 +150,7 @@ def _unwind(number: int, _frame: object) -> None:
 def main() -> None:
     # Start-up makes many objects and no garbage, which the default threshold would have it look for over and over.
     gc.set_threshold(200_000)
-    # polars's allocator reads this as it is imported. It would keep freed memory for longer, and apart for each thread.
-    arenas = max(1, (os.cpu_count() or 1) // 2)
-    os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{arenas},{_RELEASE_SOON}")
-    if platform.libc_ver()[0] == "glibc":
-        # With an arena for each thread, what one has freed is of no use to the others: 120 MB at a million entries.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    configure_allocators()
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) is signal.SIG_DFL:
             signal.signal(number, _unwind)

@@ -31,12 +31,18 @@ def by_value(values: pl.Series, derive: Callable[[pl.Expr], pl.Expr]) -> pl.Seri
     return values.replace_strict(distinct, derived, default=None)
 
 
-def by_kind(frame: pl.DataFrame, derive: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
-    """Derive a row from each row, once for each distinct one."""
+def kinds_in(frame: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
+    """The first of each distinct row, and for every row which of those it equals."""
     kinds = frame.hash_rows()
     firsts = kinds.arg_unique()
     numbers = pl.int_range(len(firsts), dtype=pl.UInt32, eager=True)
-    return derive(frame[firsts])[kinds.replace_strict(kinds.gather(firsts), numbers, return_dtype=pl.UInt32)]
+    return firsts, kinds.replace_strict(kinds.gather(firsts), numbers, return_dtype=pl.UInt32)
+
+
+def by_kind(frame: pl.DataFrame, derive: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
+    """Derive a row from each row, once for each distinct one."""
+    firsts, kinds = kinds_in(frame)
+    return derive(frame[firsts])[kinds]
 
 
 def compacted(frame: pl.DataFrame) -> pl.DataFrame:

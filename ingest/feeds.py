@@ -117,6 +117,7 @@ class NamedFeed:
         if not self._started:
             finder.add_named(names, found)
         self._started = True
+        found.more = any(pipe.is_full for pipe in self._pipes.values())
         found.sources += [source for pipe in self._pipes.values() if (source := pipe.source(clock))]
         return found
 
@@ -136,6 +137,10 @@ class _PipeFollower:
     @property
     def drained(self) -> bool:
         return self._stored[1]
+
+    @property
+    def is_full(self) -> bool:
+        return self._pipe.is_full
 
     def acknowledge(self) -> None:
         self._stored = self._offered

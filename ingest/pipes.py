@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from .streams import HEAD_BYTES, Bytes
 
-_BACKLOG_BYTES = 32 << 20
+_BACKLOG_BYTES = 16 << 20
 
 
 class LivePipe:
@@ -28,8 +28,12 @@ class LivePipe:
                 self._head += data[: HEAD_BYTES - len(self._head)]
                 self._recent += data
                 self.size += len(data)
-                self._changed.wait_for(lambda: self.size - self._delivered < _BACKLOG_BYTES)
+                self._changed.wait_for(lambda: not self.is_full)
         self.ended = True
+
+    @property
+    def is_full(self) -> bool:
+        return self.size - self._delivered >= _BACKLOG_BYTES
 
     def forget_before(self, offset: int) -> None:
         with self._changed:

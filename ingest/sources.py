@@ -39,6 +39,8 @@ class Found:
     warnings: list[str] = field(default_factory=list)
     blind: bool = False
     """A log that was asked for could not be opened."""
+    more: bool = False
+    """A pipe has more waiting than it offers at once."""
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from .throwaway import attach_database
 
 MEGABYTES = 320
 """DuckDB's share. Past it, a throwaway store and large queries spill to the temporary folder."""
-FRUGAL_MEGABYTES = max(72, 36 * (os.cpu_count() or 1))
+FRUGAL_MEGABYTES = max(64, 32 * (os.cpu_count() or 1))
 """Its share beside loading and analysis. It would fill a larger one with what it has just written."""
 _LIMIT_VARIABLE = "JOURNAL_SCAN_MEMORY"
 _CONFINEMENT = """
@@ -242,6 +242,8 @@ class Store:
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "memory_limit": os.environ.get(_LIMIT_VARIABLE, f"{self._megabytes}MB"),
+            "allocator_flush_threshold": "4MB",
+            "allocator_bulk_deallocation_flush_threshold": "4MB",
             "temp_directory": f"{self._spill.name}/spill" if self._spill else "",
         }
         try:

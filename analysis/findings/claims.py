@@ -16,6 +16,7 @@ from .lines import join_hash
 from .temporal import with_nearest
 
 _RANKS = 1 << 16
+_FOR_CONDITIONS = ("source_id", "pid", "service", "restarts")
 _OUTCOMES = pl.Schema(
     {
         "term": pl.Categorical(),
@@ -46,10 +47,14 @@ def claim_lines(ruleset: RuleSet, held: list[pl.DataFrame]) -> pl.DataFrame:
     kept = _are_first_alternatives(rows, table)
     del rows
     for number, start in enumerate(accumulate([lines.height for lines in held[:-1]], initial=0)):
-        held[number] = held[number].filter(kept.slice(start, len(held[number])))
+        held[number] = held[number].drop(_FOR_CONDITIONS).filter(kept.slice(start, len(held[number])))
+    fields = pl.concat(lines.select("ord", "fields") for lines in held)
+    held[:] = [lines.drop("fields") for lines in held]
+    fields = fields.rechunk()
+    fields = fields.sort("ord", maintain_order=True).drop("ord")
     claims = compacted(pl.concat(held))
     held.clear()
-    claims = claims.sort("ord", maintain_order=True)
+    claims = beside(claims.sort("ord", maintain_order=True), fields)
     claims = beside(claims, compacted(claims.select("term").join(table, on="term", maintain_order="left").drop("term")))
     return _supersede(ruleset, claims.with_row_index("claim"))
 

@@ -93,7 +93,7 @@ def _judge(db: Connection, ruleset: RuleSet, now: datetime | None) -> tuple[_Jud
         db.execute("DELETE FROM stored.marks")
         events, claims, deadlines = judge(rows)
     stands = (claims["kind"] == "rule") & claims["superseded_by"].is_null()
-    standing = claims.drop("term", "source_id", "pid", "service", "kind").filter(stands)
+    standing = claims.drop("term", "kind").filter(stands)
     judged = _Judged(standing, claims.select("event_id", "claim", "owner", "kind", "superseded_by"), events)
     deadline = _EPOCH + timedelta(microseconds=min(deadlines)) if deadlines else None
     return judged, deadline, {answer["term"][0] for answer in rows}

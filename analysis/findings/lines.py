@@ -28,7 +28,8 @@ INFERABLE_IDS = ("run_id", "session", "channel")
 
 EVENT_CONTEXT = ", ".join(
     [
-        "e.source_id, e.line, e.boot_id, e.unit, e.manager, e.pid, e.program, e.channel, e.session, e.run_id, e.turn",
+        "e.source_id, e.boot_id, e.unit, e.manager, e.pid, e.program, e.channel, e.session, e.run_id, e.turn",
+        "CASE WHEN e.ts IS NULL THEN e.line END AS line",
         *(f"coalesce('{name}' IN e.inferred, false) AS {name}_inferred" for name in INFERABLE_IDS),
     ]
 )
@@ -143,7 +144,7 @@ def moment() -> pl.Expr:
 
 def with_captured_ids(lines: pl.LazyFrame) -> pl.LazyFrame:
     """Let a captured unit, channel, session or run id replace the event's own."""
-    return lines.with_columns(
+    return lines.with_columns_seq(
         *(pl.coalesce(captured(name).cast(pl.Categorical), name).alias(name) for name in CAPTURED_IDS),
         *(pl.col(f"{name}_inferred") & captured(name).is_null() for name in INFERABLE_IDS),
         turn=pl.coalesce(captured("run_id").cast(pl.Categorical), "turn"),

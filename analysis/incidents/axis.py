@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from ...common.columns import compacted
+from ...common.columns import beside, compacted
 from ...common.marks import EXITED, SCHEDULED, STARTED
 from ...store.frames import Connection, fetch_frame
 
@@ -88,9 +88,12 @@ def load_axis(db: Connection, captures: Collection[str]) -> Axis:
     )
     starts = compacted(fetch_frame(db, _FIRST_LINES)).join(spans, on="id").sort("at", "id")
     findings = compacted(fetch_frame(db, _FINDINGS.format(captures=columns), names))
+    findings = findings[
+        starts.select("id").join(findings.select("id").with_row_index(), on="id", maintain_order="left")["index"]
+    ]
     findings = findings.rename({parameter: captured(name) for parameter, name in names.items()})
-    findings = _with_lifecycle(starts.join(findings, on="id", how="left", maintain_order="left"), lines, marks)
-    return Axis(compacted(findings), lines, marks)
+    findings = beside(starts, findings.drop("id"))
+    return Axis(_with_lifecycle(findings, lines, marks), lines, marks)
 
 
 def _on_one_axis(lines: pl.DataFrame, marks: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -9,6 +9,7 @@ from datetime import datetime
 from itertools import islice
 from typing import TypeVar
 
+from ...common.memory import release_freed
 from ...errors import SourceError
 from ...ingest.batch import Wanted, concatenate
 from ...ingest.source import Source, Step
@@ -70,6 +71,7 @@ def load(
                     loaded.records[source.name] = record.id
                 else:
                     records.remove(record)
+    release_freed()
     return replace(loaded, added=writer.added, eventful=writer.eventful)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from ...common.columns import by_value
+from ...common.columns import by_value, compacted
 from ...common.levels import SEVERITIES
 from ...common.marks import REQUEST_FAILED
 from ...rules.expressions import as_fields
@@ -135,6 +135,8 @@ class Complaints:
             .join(names, on=["realm", "identifier"], how="left", maintain_order="left")
             .with_columns(name=pl.coalesce("unit", "usual_unit", "identifier"))
             .with_columns(kind=pl.struct("realm", "name", "template").hash())
+            .drop("unit", "usual_unit", "identifier")
+            .pipe(compacted)
         )
 
     @cached_property

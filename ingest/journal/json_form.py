@@ -9,6 +9,7 @@ from ..batch import Oversized
 from ..limits import MAX_ENTRY_BYTES
 from .fields import FIELD_NAME, LEFT_OUT
 from .json_records import read_records
+from .json_wanted import read_wanted
 from .lines import LineParser, Read, check_entry_size, numbered_lines
 
 _OPENS = r'^\[?\s*\{\s*(?:"|$)'
@@ -28,8 +29,9 @@ class JsonParser(LineParser):
         lines = numbered_lines(chunk)
         text = lines["text"]
         if (text.str.starts_with('{"') & text.str.ends_with("}")).all():
-            batches, rejected = read_records(lines, self.wanted)
-            return Read(batches, lines.filter(pl.col("line").is_in(rejected.implode())), lines.height)
+            quick, left = ([], lines) if self.wanted is None else read_wanted(chunk, lines, self.wanted)
+            batches, rejected = read_records(left, self.wanted)
+            return Read(quick + batches, lines.filter(pl.col("line").is_in(rejected.implode())), lines.height)
         done = _with_records(lines, final=final)
         records = done.drop_nulls("record").group_by("record", maintain_order=True).agg("part")
         records = records.select(line="record", text=pl.col("part").list.join("").str.strip_chars_end(", \t"))
