@@ -31,6 +31,8 @@ from .schedule import Schedule
 if TYPE_CHECKING:
     from ..reports.redaction import Redactor
 
+_MOST_FOR_A_SMALL_SHARE = 3_000_000
+"""With more entries, an analysis in DuckDB's smaller share would only run short and start again."""
 _CLOCK_MARGIN = timedelta(seconds=2)
 """File times are coarser than the clock, so a read is dated a little early."""
 
@@ -120,16 +122,15 @@ class Session:
             if not (due or ((first or found.sources) if self._feed else self._is_behind())):
                 changed = not self._feed and self._has_grown()
             else:
-                # Other threads may be asking questions of a store that is refreshed, but not of a watch's.
-                alone = first or self.plan.purpose is Purpose.WATCH
-                with self.store.advancing(), self.store.frugal() if alone else nullcontext():
+                with self.store.advancing():
                     due |= self._rulebook.apply(self.store)
-                    loaded = self._load(found, progress)
+                    with self.store.frugal() if first or found.more else nullcontext():
+                        loaded = self._load(found, progress)
                     can_wait = not due and (found.more or not (first or loaded.eventful))
                     if self.plan.purpose is Purpose.WATCH and can_wait and loaded.changed and self._schedule.put_off():
                         changed = False
                     else:
-                        changed = self._analyse(now, started, due=due, loaded=loaded)
+                        changed = self._analyse(now, started, due=due, loaded=loaded, first=first)
                         changed = changed or (self._has_grown() and not self._schedule.put_off_until)
         if self._feed:
             self._feed.acknowledge()
@@ -156,23 +157,31 @@ class Session:
         self.added += loaded.added
         return loaded
 
-    def _analyse(self, now: datetime | None, started: datetime, *, due: bool, loaded: Loaded) -> bool:
+    def _analyse(self, now: datetime | None, started: datetime, *, due: bool, loaded: Loaded, first: bool) -> bool:
         """False if there was nothing to do."""
         with self.store.reading() as db:
             cutoff = pruning_cutoff(db, self.plan)
             if not (due or cutoff or loaded.changed or Ledger.load(db).unanalysed_from is not None):
                 return False
-        try:
-            self._rewrite(now, started, cutoff, has_news=loaded.changed)
-        except StoreMemoryError:
-            if not self.store.widen():
-                raise
-            self._rewrite(now, started, cutoff, has_news=loaded.changed)
+            entries = sum(record.entries for record in source_records(db))
+        # Other threads may be asking questions of a store that is refreshed, but not of a watch's.
+        frugal = (first or self.plan.purpose is Purpose.WATCH) and entries <= _MOST_FOR_A_SMALL_SHARE
+        while True:
+            try:
+                self._rewrite(now, started, cutoff, has_news=loaded.changed, frugal=frugal)
+                break
+            except StoreMemoryError:
+                if not (frugal and self.store.share.grow()):
+                    raise
+        if not first:
+            self.store.tidy()
         return True
 
-    def _rewrite(self, now: datetime | None, started: datetime, cutoff: datetime | None, *, has_news: bool) -> None:
+    def _rewrite(
+        self, now: datetime | None, started: datetime, cutoff: datetime | None, *, has_news: bool, frugal: bool
+    ) -> None:
         plan = self.plan
-        with self.store.writing() as db:
+        with self.store.writing() as db, self.store.frugal() if frugal else nullcontext():
             pruned = prune(db, cutoff) if cutoff else 0
             if plan.state_dir:
                 self._warnings |= dict.fromkeys(load_state(db, plan.state_dir))

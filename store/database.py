@@ -14,15 +14,11 @@ import duckdb
 from ..errors import StoreError, StoreMemoryError, StoreWriteError
 from . import versions
 from .descriptions import describe_schema
-from .frames import Connection
+from .frames import Connection, sql_literal
 from .locking import RETRY_SECONDS, HeldError, has_writer, sole_writer, wait_for
+from .share import Share
 from .throwaway import attach_database
 
-MEGABYTES = 320
-"""DuckDB's share. Past it, a throwaway store and large queries spill to the temporary folder."""
-FRUGAL_MEGABYTES = max(64, 32 * (os.cpu_count() or 1))
-"""Its share beside loading and analysis. It would fill a larger one with what it has just written."""
-_LIMIT_VARIABLE = "JOURNAL_SCAN_MEMORY"
 _CONFINEMENT = """
     SET GLOBAL TimeZone = 'UTC';
     SET enable_external_access = false;
@@ -45,8 +41,8 @@ class Store:
         self._users = 0
         self._released_at = 0.0
         self._described = path is not None
-        self._in_file = path is not None
-        self._megabytes = MEGABYTES
+        self.in_file = path is not None
+        self.share = Share(self._limit)
 
     @classmethod
     def throwaway(cls, configure: Callable[[Connection], object] | None = None, *, for_a_log: bool = False) -> "Store":
@@ -54,7 +50,7 @@ class Store:
         store = cls(None)
 
         def prepare(db: Connection) -> None:
-            store._in_file = attach_database(db, Path(store._spill.name) if for_a_log and store._spill else None)
+            store.in_file = attach_database(db, Path(store._spill.name) if for_a_log and store._spill else None)
             if configure:
                 configure(db)
 
@@ -105,29 +101,23 @@ class Store:
         """Be the only writer for a run of transactions."""
         return sole_writer(self.path) if self.path else nullcontext()
 
-    @contextmanager
-    def frugal(self) -> Iterator[None]:
-        """Hold DuckDB to its smaller share, until the end or until `widen`."""
-        if self._in_file and _LIMIT_VARIABLE not in os.environ:
-            self._limit(min(FRUGAL_MEGABYTES, MEGABYTES))
-        try:
-            yield
-        finally:
-            self.widen()
+    def frugal(self) -> AbstractContextManager[None]:
+        """Hold DuckDB to its smaller share. What has no file to go to would only be spilt."""
+        return self.share.small() if self.in_file else nullcontext()
 
-    def widen(self) -> bool:
-        """Give DuckDB its whole share. False if it had that."""
-        if was_frugal := self._megabytes < MEGABYTES:
-            self._limit(MEGABYTES)
-        return was_frugal
+    def tidy(self) -> None:
+        """Free what was rewritten in a throwaway store. A lasting one does so whenever it is closed."""
+        if self.in_file and not self.path:
+            # DuckDB declines while a query still reads what was there before.
+            with self._write_lock, self._opened(writable=True) as db, suppress(duckdb.TransactionException):
+                db.execute("CHECKPOINT")
 
-    def _limit(self, megabytes: int) -> None:
+    def _limit(self, limit: str) -> None:
         with self._turn:
-            self._megabytes = megabytes
             if self._database:
                 # It refuses a limit that is below what is in use, and any call once a write has failed.
                 with suppress(duckdb.Error), self._database.cursor() as db:
-                    db.execute(f"SET memory_limit = '{megabytes}MB'")
+                    db.execute(f"SET memory_limit = {sql_literal(limit)}")
 
     def is_advancing(self) -> bool:
         return bool(self.path and has_writer(self.path))
@@ -241,7 +231,7 @@ class Store:
         config: dict[str, str | bool | int | float | list[str]] = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
-            "memory_limit": os.environ.get(_LIMIT_VARIABLE, f"{self._megabytes}MB"),
+            "memory_limit": self.share.limit,
             "allocator_flush_threshold": "4MB",
             "allocator_bulk_deallocation_flush_threshold": "4MB",
             "temp_directory": f"{self._spill.name}/spill" if self._spill else "",

@@ -17,7 +17,8 @@ _IN_MEMORY = "ATTACH IF NOT EXISTS ':memory:' AS memory (COMPRESS); USE memory; 
 # A batch that fills a row group is compressed and written once. A checkpoint would rewrite it.
 _IN_A_FILE = """
     ATTACH {path} AS memory (ROW_GROUP_SIZE 32768, RECOVERY_MODE no_wal_writes, STORAGE_VERSION 'latest');
-    SET checkpoint_threshold = '256MB';
+    SET checkpoint_threshold = '1TB';
+    SET max_vacuum_tasks = 4;
     PRAGMA disable_checkpoint_on_shutdown;
 """
 

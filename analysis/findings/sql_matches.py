@@ -75,6 +75,8 @@ class Queries:
         settings = {name: list(self._settings[name].values) for name in settings_read(query.sql)}
         try:
             return fetch_frame(self._db, rows, settings)
+        except duckdb.OutOfMemoryException:
+            raise
         except duckdb.Error as error:
             raise RuleError(f"{match.origin}: this SQL cannot run: {str(error).splitlines()[0]}") from None
 

@@ -33,6 +33,9 @@ Progress = Callable[[str, float | None, int], None]
 
 BATCH_ENTRIES = 48_000
 _BATCH_BYTES = 12 << 20
+_OVERSIZED_BYTES = 2 * _BATCH_BYTES
+_LASTING_SIZE = 2
+"""A lasting store is closed after each batch, and DuckDB then rewrites small ones to join them."""
 _SHARED_FILL, _MOST_TOGETHER = 0.2, 500
 
 _Run = tuple[Source, list[Step]]
@@ -96,15 +99,16 @@ def _store_batches(
 ) -> bool:
     """Read each source on from its position, and say whether any had something new."""
     starts = [(source, record.position.get("read", {})) for source, record in records.items()]
-    runs = ((source, steps) for source, start in starts for steps in in_large_steps(source.read(start, wanted)))
+    size = _LASTING_SIZE if store.path else 1
+    runs = ((source, steps) for source, at in starts for steps in in_large_steps(source.read(at, wanted), size))
     changed = False
     with Transactions(store) as transactions:
         for batch in _ahead(_small_ones_joined(runs)):
             changed = True
             for source, _ in batch:
                 records[source].name, records[source].format = source.name, source.format
-            if any(_bytes(step) > 3 * _BATCH_BYTES for _, steps in batch for step in steps):
-                store.widen()
+            if any(_bytes(step) > _OVERSIZED_BYTES for _, steps in batch for step in steps):
+                store.share.widen()
             with transactions.next() as begin:
                 writer.write(begin, [(records[source], step) for source, steps in batch for step in steps])
             for source, steps in batch:
@@ -172,7 +176,7 @@ def _record_of(
     return records[-1]
 
 
-def in_large_steps(steps: Iterable[Step]) -> Iterator[list[Step]]:
+def in_large_steps(steps: Iterable[Step], size: int = 1) -> Iterator[list[Step]]:
     """Steps joined into large ones, since every batch has a fixed cost, and so has opening a lasting store."""
     gathered: list[Step] = []
     fill = 0.0
@@ -180,7 +184,7 @@ def in_large_steps(steps: Iterable[Step]) -> Iterator[list[Step]]:
         for step in steps:
             gathered.append(step)
             fill += _fill(step)
-            if fill >= 1:
+            if fill >= size:
                 gathered = _joined(gathered)
                 yield gathered
                 gathered, fill = [], 0

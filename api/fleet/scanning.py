@@ -54,7 +54,8 @@ def scan_host(job: Job, out: str, settings: Settings) -> Host:
         raise JournalScanError("The worker has another version of journal-scan than this command.")
     done = f"{out}/{HOSTS}/{job.host.folder}/{DONE}"
     # One setting caps both engines, since workers share a machine.
-    with closing(Store.throwaway(lambda db: db.execute(f"SET threads = {pl.thread_pool_size()}"))) as store:
+    threads = f"SET threads = {pl.thread_pool_size()}"
+    with closing(Store.throwaway(lambda db: db.execute(threads), for_a_log=True)) as store:
         _diagnose(store, job, Rulebook(rules_of(settings.rules), settings.rules))
         with store.writing() as db, explained(f"write to {out}"):
             _profile(db, job.host)
