@@ -124,13 +124,16 @@ class Session:
             else:
                 with self.store.advancing():
                     due |= self._rulebook.apply(self.store)
-                    with self.store.frugal() if first or found.more else nullcontext():
-                        loaded = self._load(found, progress)
+                    # Other threads may be asking questions of a store that is refreshed, but not of a watch's.
+                    alone = first or self.plan.purpose is Purpose.WATCH
+                    loaded = self._load(found, progress, frugal=alone)
                     can_wait = not due and (found.more or not (first or loaded.eventful))
                     if self.plan.purpose is Purpose.WATCH and can_wait and loaded.changed and self._schedule.put_off():
                         changed = False
                     else:
-                        changed = self._analyse(now, started, due=due, loaded=loaded, first=first)
+                        changed = self._analyse(now, started, due=due, loaded=loaded, alone=alone)
+                        if changed and not first:
+                            self.store.tidy()
                         changed = changed or (self._has_grown() and not self._schedule.put_off_until)
         if self._feed:
             self._feed.acknowledge()
@@ -146,36 +149,38 @@ class Session:
         with self.store.reading() as db:
             return Ledger.load(db).next_id != self._described_id
 
-    def _load(self, found: Found, progress: Progress | None) -> Loaded:
+    def _load(self, found: Found, progress: Progress | None, *, frugal: bool) -> Loaded:
         since, until = range_to_read(self.plan, self._read_at)
         sources = [source for source in found.sources if source.may_overlap(since, until)]
         wanted = wanted_fields(self.plan, self.rules)
         loaded = load(
-            self.store, self.rules, sources, refill_since=refill_since(self.plan), progress=progress, wanted=wanted
+            self.store,
+            self.rules,
+            sources,
+            refill_since=refill_since(self.plan),
+            progress=progress,
+            wanted=wanted,
+            frugal=frugal,
         )
         self._named |= loaded.records
         self.added += loaded.added
         return loaded
 
-    def _analyse(self, now: datetime | None, started: datetime, *, due: bool, loaded: Loaded, first: bool) -> bool:
+    def _analyse(self, now: datetime | None, started: datetime, *, due: bool, loaded: Loaded, alone: bool) -> bool:
         """False if there was nothing to do."""
         with self.store.reading() as db:
             cutoff = pruning_cutoff(db, self.plan)
             if not (due or cutoff or loaded.changed or Ledger.load(db).unanalysed_from is not None):
                 return False
             entries = sum(record.entries for record in source_records(db))
-        # Other threads may be asking questions of a store that is refreshed, but not of a watch's.
-        frugal = (first or self.plan.purpose is Purpose.WATCH) and entries <= _MOST_FOR_A_SMALL_SHARE
+        frugal = alone and entries <= _MOST_FOR_A_SMALL_SHARE
         while True:
             try:
                 self._rewrite(now, started, cutoff, has_news=loaded.changed, frugal=frugal)
-                break
+                return True
             except StoreMemoryError:
                 if not (frugal and self.store.share.grow()):
                     raise
-        if not first:
-            self.store.tidy()
-        return True
 
     def _rewrite(
         self, now: datetime | None, started: datetime, cutoff: datetime | None, *, has_news: bool, frugal: bool

@@ -47,7 +47,13 @@ def insert(db: Connection, table: str, frame: pl.DataFrame) -> None:
 
 
 def fetch_frame(db: Connection, query: str, parameters: Parameters = None) -> pl.DataFrame:
-    return pl.DataFrame(db.sql(query, params=parameters or None))
+    try:
+        return pl.DataFrame(db.sql(query, params=parameters or None))
+    except pl.exceptions.ComputeError as error:
+        # What polars makes of an error that comes after the first rows.
+        if (said := str(error).removeprefix("got external error: ")).startswith("Out of Memory Error"):
+            raise duckdb.OutOfMemoryException(said) from None
+        raise
 
 
 def fetch_rows(db: Connection, query: str, parameters: Parameters = None) -> list[dict[str, Any]]:

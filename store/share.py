@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 WHOLE_MEGABYTES = 320
 SMALL_MEGABYTES = max(64, 32 * (os.cpu_count() or 1))
-"""Beside loading and analysis. DuckDB would fill a larger share with what it has just written."""
+"""Between batches, and beside an analysis. DuckDB would fill a larger share with what it has just written."""
 
 
 class Share:
@@ -25,11 +25,7 @@ class Share:
         try:
             yield
         finally:
-            self.widen()
-
-    def widen(self) -> None:
-        """Go back to the whole share."""
-        self._set(is_small=False)
+            self._set(is_small=False)
 
     def grow(self) -> bool:
         """The small share proved too small, and stays larger. False if there is no more to give."""

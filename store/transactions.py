@@ -16,8 +16,9 @@ Begin = Callable[[], Connection]
 class Transactions:
     """A commit compresses its rows, which takes as long as inserting them, and leaves the other core idle."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, *, frugal: bool) -> None:
+        """`frugal` is for a store that no other thread uses."""
+        self._store, self._frugal = store, frugal
         self._committer = ThreadPoolExecutor(1)
         self._commit: Future[None] | None = None
 
@@ -28,6 +29,10 @@ class Transactions:
             @cache
             def begin() -> Connection:
                 self._wait()
+                if self._frugal:
+                    # Only for a moment, in which DuckDB lets go of what it holds. No batch can then run short.
+                    with self._store.frugal():
+                        pass
                 return transaction.enter_context(self._store.writing())
 
             yield begin

@@ -31,10 +31,9 @@ T = TypeVar("T")
 Progress = Callable[[str, float | None, int], None]
 """Told the source being read, the share of all sources that is done (if known), and the entries read so far."""
 
-BATCH_ENTRIES = 48_000
+BATCH_ENTRIES = 40_000
 _BATCH_BYTES = 12 << 20
-_OVERSIZED_BYTES = 2 * _BATCH_BYTES
-_LASTING_SIZE = 2
+_LASTING_SIZE = 2.4
 """A lasting store is closed after each batch, and DuckDB then rewrites small ones to join them."""
 _SHARED_FILL, _MOST_TOGETHER = 0.2, 500
 
@@ -58,6 +57,7 @@ def load(
     refill_since: datetime | None = None,
     progress: Progress | None = None,
     wanted: Wanted = None,
+    frugal: bool = False,
 ) -> Loaded:
     """Store what is new in the sources. One that was pruned past `refill_since` is read again from its start."""
     with store.reading() as db:
@@ -68,7 +68,7 @@ def load(
             own: dict[Source, SourceRecord] = {}
             for source in group:
                 own[source] = _record_of(source, records, {record.id for record in own.values()}, refill_since)
-            loaded.changed |= _store_batches(store, writer, own, meter, wanted)
+            loaded.changed |= _store_batches(store, writer, own, meter, wanted, frugal=frugal)
             for source, record in own.items():
                 if record.position:
                     loaded.records[source.name] = record.id
@@ -95,20 +95,18 @@ class _Meter:
 
 
 def _store_batches(
-    store: Store, writer: Writer, records: dict[Source, SourceRecord], meter: _Meter, wanted: Wanted
+    store: Store, writer: Writer, records: dict[Source, SourceRecord], meter: _Meter, wanted: Wanted, *, frugal: bool
 ) -> bool:
     """Read each source on from its position, and say whether any had something new."""
     starts = [(source, record.position.get("read", {})) for source, record in records.items()]
     size = _LASTING_SIZE if store.path else 1
     runs = ((source, steps) for source, at in starts for steps in in_large_steps(source.read(at, wanted), size))
     changed = False
-    with Transactions(store) as transactions:
+    with Transactions(store, frugal=frugal) as transactions:
         for batch in _ahead(_small_ones_joined(runs)):
             changed = True
             for source, _ in batch:
                 records[source].name, records[source].format = source.name, source.format
-            if any(_bytes(step) > _OVERSIZED_BYTES for _, steps in batch for step in steps):
-                store.share.widen()
             with transactions.next() as begin:
                 writer.write(begin, [(records[source], step) for source, steps in batch for step in steps])
             for source, steps in batch:
@@ -176,7 +174,7 @@ def _record_of(
     return records[-1]
 
 
-def in_large_steps(steps: Iterable[Step], size: int = 1) -> Iterator[list[Step]]:
+def in_large_steps(steps: Iterable[Step], size: float = 1) -> Iterator[list[Step]]:
     """Steps joined into large ones, since every batch has a fixed cost, and so has opening a lasting store."""
     gathered: list[Step] = []
     fill = 0.0
@@ -198,12 +196,9 @@ def in_large_steps(steps: Iterable[Step], size: int = 1) -> Iterator[list[Step]]
 
 def _fill(step: Step) -> float:
     """The share of a batch that it takes."""
-    return max(step.batch.entries.height / BATCH_ENTRIES, _bytes(step) / _BATCH_BYTES)
-
-
-def _bytes(step: Step) -> int:
     texts = (step.batch.entries["message"], step.batch.entries["own_fields"], step.batch.field_sets)
-    return sum(int(column.str.len_bytes().sum()) for column in texts)
+    size = sum(int(column.str.len_bytes().sum()) for column in texts)
+    return max(step.batch.entries.height / BATCH_ENTRIES, size / _BATCH_BYTES)
 
 
 def _joined(steps: list[Step]) -> list[Step]:

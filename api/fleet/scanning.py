@@ -75,7 +75,7 @@ def _diagnose(store: Store, job: Job, rulebook: Rulebook) -> None:
         Ledger(next_id=floor + 1, next_field_set=floor + 1, id_floor=floor).save(db)
         for number, source in enumerate(sources, floor // IDS_PER_SOURCE + 1):
             save_sources(db, [SourceRecord(number, source.name, source.format, source.name, {"read": {}})])
-    load(store, rulebook.rules, sources)
+    load(store, rulebook.rules, sources, frugal=True)
     with store.writing() as db:
         analyse(db, rulebook.rules)
         if fetch_value(db, "SELECT count(*) FROM stored.findings") > len(job.ids):

@@ -18,7 +18,8 @@ from .objects import SLICE_ENTRIES, Objects, Offsets
 from .payloads import OverBudgetError, read_payloads
 
 _LEAST_BY_KIND = 1000
-_SLICE_FIELDS = 2 << 20
+_SLICE_FIELDS = 640_000
+"""Where all are decoded."""
 _SLICE_BYTES = 2 * MAX_VALUE_BYTES
 """Of all fields, decompressed, and counted again for each entry that has them."""
 
@@ -44,7 +45,8 @@ def read_slices(objects: Objects, runs: Iterable[Offsets], wanted: Wanted) -> It
 
 
 def _read_within_budget(objects: Objects, offsets: Offsets, wanted: Wanted) -> Iterator[Slice]:
-    size = max(1, int(np.searchsorted(np.cumsum(objects.field_counts(offsets)), _SLICE_FIELDS, "right")))
+    fields = _SLICE_FIELDS if wanted is None else 3 * _SLICE_FIELDS
+    size = max(1, int(np.searchsorted(np.cumsum(objects.field_counts(offsets)), fields, "right")))
     while len(offsets):
         try:
             done = _read_by_kind(objects, offsets[:size], wanted) or _read_slice(objects, offsets[:size], wanted)
