@@ -26,6 +26,7 @@ FORMS = {"binary": "journal", "JSON": "journal.json", "text": "journal.txt"}
 LNAV_QUERY = ";select count(*) from all_logs where log_body like '%unknown method%'"
 STORM_EVERY = 10
 """A planted failure has two lines on average, so this makes one line in five a failure."""
+LIBRARIES = "polars, duckdb, typer"
 SCREEN_LINES = 50
 HOST_ENTRIES = 50_000
 LOOP_TURNS = 100_000
@@ -84,9 +85,12 @@ class Bench:
         for form, name in FORMS.items():
             check_counts(data, name)
             others = [partial(run, command, keep_output=False) for _, command, _ in rivals[form]]
-            ours, *theirs = in_turn(self.rounds, partial(run, [OURS, data / name]), *others)
+            floor = partial(run, [sys.executable, HERE / "floor.py", data / name])
+            ours, least, *theirs = in_turn(self.rounds, partial(run, [OURS, data / name]), floor, *others)
             for (rival, _, most), other in zip(rivals[form], theirs, strict=True):
                 self.row(f"1M, {form}", ours, rival, other, most, MOST_MEGABYTES if most else 0)
+                if most:
+                    self.row("its floor: read and tagged, with nothing stored", least, rival, other, None)
 
     def storm(self) -> None:
         calm, storm = self.journal("1m", MILLION), self.journal("storm", MILLION, "--failure-every", STORM_EVERY)
@@ -116,8 +120,10 @@ class Bench:
                 growing.write(next(later))
                 return run([OURS, log, "--db", store])
 
-            again, demo = in_turn(self.rounds, after_a_line, partial(run, [OURS, "--demo"]))
+            unchanged = partial(run, [OURS, log, "--db", store])
+            again, least, demo = in_turn(self.rounds, after_a_line, unchanged, partial(run, [OURS, "--demo"]))
         self.row("one new line in a store of that loop", again, "`--demo`", demo, 2.0)
+        self.row("its floor: no new line, and so no analysis", least, "`--demo`", demo, None)
 
     def cascade(self) -> None:
         logs = [self.text(f"cascade-{jobs}.txt", cascade(range(jobs))) for jobs in (20_000, 2_000)]
@@ -176,10 +182,14 @@ class Bench:
         self.row("rescan, 100 new entries", again, "`--demo`", demo, 2.0)
 
     def startup(self) -> None:
-        for option, modules, most in (("--help", "typer", 2.0), ("--demo", "polars, duckdb, typer", 2.5)):
+        for what, arguments, modules, most in (
+            ("`--help`", ["--help"], "typer", 2.0),
+            ("`--demo`", ["--demo"], LIBRARIES, 2.5),
+            ("its floor: `rules list`, which reads no log", ["rules", "list"], LIBRARIES, None),
+        ):
             importing = partial(run, [sys.executable, "-c", f"import {modules}"])
-            ours, floor = in_turn(3 * self.rounds, partial(run, [OURS, option]), importing)
-            self.row(f"`{option}`", ours, f"`import {modules}`", floor, most)
+            ours, floor = in_turn(3 * self.rounds, partial(run, [OURS, *arguments]), importing)
+            self.row(what, ours, f"`import {modules}`", floor, most)
 
     def large(self) -> None:
         small, large = self.journal("1m", MILLION), self.journal("10m", 10 * MILLION, "--text-only")

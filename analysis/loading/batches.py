@@ -103,7 +103,7 @@ def _store_batches(
     runs = ((source, steps) for source, at in starts for steps in in_large_steps(source.read(at, wanted), size))
     changed = False
     with Transactions(store, frugal=frugal) as transactions:
-        for batch in _ahead(_small_ones_joined(runs)):
+        for batch in ahead(_small_ones_joined(runs)):
             changed = True
             for source, _ in batch:
                 records[source].name, records[source].format = source.name, source.format
@@ -209,7 +209,7 @@ def _joined(steps: list[Step]) -> list[Step]:
     return [replace(settled[-1], batch=concatenate([step.batch for step in settled])), *steps[len(settled) :]]
 
 
-def _ahead(items: Iterator[T]) -> Iterator[T]:
+def ahead(items: Iterator[T]) -> Iterator[T]:
     """Fetch the next item in a thread while the caller works on this one.
 
     It is one thread throughout, since polars keeps compiled patterns by thread.

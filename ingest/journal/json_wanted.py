@@ -7,7 +7,8 @@ from ..batch import Batch, as_entries
 from .columns import ADDRESS_FIELDS, SENDER_FIELDS, address_columns, sender_columns
 
 LEAST_LINES = 1000
-_NOT_ONLY_STRINGS = r'":\[|":\{|":n|":t|":f|": |" :'
+_MAY_NOT_BE_PLAIN = r':\[|:\{|null|": |" :|\\u[dD]'
+"""Arrays, objects, values that were left out, any spelling but journalctl's, and surrogates, which may lack a half."""
 _LONGEST_LINE = 4096
 """The reader recurses into whatever is nested, and a line this short cannot nest too deep for it."""
 
@@ -15,7 +16,7 @@ _LONGEST_LINE = 4096
 def read_wanted(chunk: bytes, lines: pl.DataFrame, wanted: frozenset[str]) -> tuple[list[Batch], pl.DataFrame]:
     """The entries that are plain objects of strings, among a chunk's lines of one object each, and the other lines."""
     text = lines["text"]
-    plain = ~text.str.contains(_NOT_ONLY_STRINGS) & (text.str.len_bytes() <= _LONGEST_LINE)
+    plain = ~text.str.contains(_MAY_NOT_BE_PLAIN) & (text.str.len_bytes() <= _LONGEST_LINE)
     if plain.sum() < LEAST_LINES:
         return [], lines
     if not plain.all():

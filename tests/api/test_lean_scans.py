@@ -5,8 +5,11 @@ import json
 import pytest
 
 import journal_scan
+from journal_scan.analysis.loading import tagging
+from journal_scan.common import columns
 from journal_scan.ingest import joint
-from journal_scan.ingest.journal import slices
+from journal_scan.ingest.journal import json_wanted, slices
+from journal_scan.ingest.journal.json_form import JsonParser
 from support import CAPTURES, FORMATS, ROOT, dump, ingest
 
 pytestmark = pytest.mark.slow
@@ -26,11 +29,14 @@ def both_ways(source, **options):
     [
         (MIXED / "system.journal.zst", {}),
         (MIXED / "system.journal.zst", {"units": "app.slice", "facilities": "daemon"}),
+        (MIXED / "journal.json", {}),
+        (MIXED / "journal.json", {"units": "app.slice", "facilities": "daemon", "boot": "0"}),
         (ROOT / "samples/web-stack/journal.json", {"matches": "_GID=1000"}),
     ],
 )
 def test_the_report_is_the_same_with_few_fields_as_with_all(source, options, monkeypatch):
     monkeypatch.setattr(slices, "_LEAST_BY_KIND", 1)
+    monkeypatch.setattr(json_wanted, "LEAST_LINES", 1)
 
     lean, whole = both_ways(source, **options)
 
@@ -39,7 +45,8 @@ def test_the_report_is_the_same_with_few_fields_as_with_all(source, options, mon
 
 
 @pytest.mark.parametrize("rule", [BY_FIELD, BY_SQL])
-def test_a_rule_still_sees_the_fields_that_it_names(rule, tmp_path):
+def test_a_rule_still_sees_the_fields_that_it_names(rule, tmp_path, monkeypatch):
+    monkeypatch.setattr(json_wanted, "LEAST_LINES", 1)
     (tmp_path / "rule.yaml").write_text(rule)
 
     report = journal_scan.scan([MIXED / "journal.json"], rules=[tmp_path / "rule.yaml"]).to_dict()
@@ -64,6 +71,63 @@ def test_entries_read_by_their_kind_have_the_columns_of_those_read_whole(path, t
             return pl.concat(batch.entries for batch, _ in journal.read({}, wanted)).drop("field_set", "own_fields")
 
     assert entries(frozenset()).equals(entries(None))
+
+
+def json_entries(chunk, wanted):
+    batch = JsonParser("json").reading(wanted).parse(chunk, {}, final=True).batch
+    return batch.entries.drop("field_set", "own_fields").rows(), batch.notes, batch.unparsed
+
+
+@pytest.mark.parametrize("path", sorted([*FORMATS.glob("*/json.json"), *FORMATS.glob("*/json-all.json")]), ids=str)
+def test_json_read_by_its_wanted_fields_has_the_columns_of_that_read_whole(path, monkeypatch):
+    read, kinds_in = [], json_wanted.kinds_in
+    monkeypatch.setattr(json_wanted, "LEAST_LINES", 1)
+    monkeypatch.setattr(json_wanted, "kinds_in", lambda sets: read.append(sets) or kinds_in(sets))
+
+    assert json_entries(path.read_bytes(), frozenset()) == json_entries(path.read_bytes(), None)
+    assert read
+
+
+@pytest.mark.parametrize(
+    "member",
+    [
+        *(b'"MESSAGE":%b' % value for value in (b"[104,105]", b'["a","b"]', b"null", b"true", b"7", b'{"a":1}')),
+        *(b'"MESSAGE":"%b"' % text for text in (b"\\ud800", b"\\ud83d\\ude00", b"a\tb", b"\xff", b"\\u0000", b"")),
+        b'"MESSAGE" : [104,105]',
+        b'"MESSAGE":"a","MESSAGE":"b"',
+        b'"MESSAGE":"a","OTHER":null',
+        b'"MESSAGE":"a"}{"MESSAGE":"b"',
+        b'"MESSAGE":"cut off',
+        b'"PRIORITY":"3"',
+    ],
+    ids=repr,
+)
+def test_an_odd_record_is_read_alike_with_few_fields_and_with_all(member, monkeypatch):
+    monkeypatch.setattr(json_wanted, "LEAST_LINES", 1)
+    usual = (MIXED / "journal.json").read_bytes().partition(b"\n")[0] + b"\n"
+    chunk = usual + b'{"__REALTIME_TIMESTAMP":"1778400000000000",%b}\n' % member + usual
+
+    assert json_entries(chunk, frozenset()) == json_entries(chunk, None)
+
+
+@pytest.mark.parametrize("source", [MIXED / "journal.json", MIXED / "journal.short.txt", ROOT / "samples/web-stack"])
+def test_what_saves_memory_in_a_storm_changes_no_table(source, tmp_path, monkeypatch):
+    monkeypatch.setattr(tagging, "_MOSTLY_DISTINCT", 0)
+    ingest(tmp_path / "plain", source)
+    monkeypatch.setattr(tagging, "_MOSTLY_DISTINCT", 1)
+    monkeypatch.setattr(columns, "_WORTH_COMPACTING", 1)
+    ingest(tmp_path / "saving", source)
+
+    assert dump(tmp_path / "saving") == dump(tmp_path / "plain")
+
+
+def test_a_rule_that_asks_for_the_pid_tells_equal_lines_apart(tmp_path):
+    (tmp_path / "rule.yaml").write_text("id: by-pid\nmatch: {contains: tick, where: pid = 107}\n")
+    log = "".join(f"2026-05-10T07:00:{n:02}+00:00 gw1 shop[{100 + n}]: tick\n" for n in range(20))
+    (tmp_path / "log").write_text(log)
+
+    with journal_scan.diagnose([tmp_path / "log"], rules=[tmp_path / "rule.yaml"]) as diagnosis:
+        assert diagnosis.sql("SELECT pid FROM events WHERE rule = 'by-pid'").rows() == [(107,)]
 
 
 def cut_up(source, folder, size):
