@@ -15,6 +15,7 @@ from .scope import Condition, Reading, Scope
 
 # MULTI is a PIVOT.
 _READING = [getattr(duckdb.StatementType, name) for name in ("SELECT", "EXPLAIN", "PRAGMA", "MULTI")]
+_ACTS = re.compile(rb"(?i)(?:copy|export|attach|set|reset|pragma)\b")
 
 
 def reading_statement(sql: str) -> str:
@@ -23,7 +24,7 @@ def reading_statement(sql: str) -> str:
         statements = duckdb.extract_statements(sql)
     if len(statements) != 1:
         raise QueryError("Give one query." if statements else "The query is empty.")
-    if statements[0].type not in _READING or (statements[0].type != duckdb.StatementType.SELECT and _writes_files(sql)):
+    if statements[0].type not in _READING or (statements[0].type != duckdb.StatementType.SELECT and _has_effects(sql)):
         raise QueryError("Only queries that read are allowed. To save a result, use --output-file.")
     # A relation is a subquery, which cannot hold the final semicolon, and DuckDB drops that only if no comment follows.
     code = sql.encode()
@@ -33,11 +34,11 @@ def reading_statement(sql: str) -> str:
     return code.decode()
 
 
-def _writes_files(sql: str) -> bool:
-    """EXPLAIN ANALYZE runs what follows it, and DuckDB lets it write to any file that it may read, as a fleet's."""
+def _has_effects(sql: str) -> bool:
+    """EXPLAIN ANALYZE runs what follows it, which could lift the memory limit, or write to a file of a fleet's."""
     code = sql.encode()
-    keywords = (start for start, kind in duckdb.tokenize(sql) if kind == duckdb.token_type.keyword)
-    return any(re.match(rb"(?i)(copy|export|attach)\b", code[start : start + 7]) for start in keywords)
+    starts = [start for start, kind in duckdb.tokenize(sql) if kind == duckdb.token_type.keyword]
+    return any(_ACTS.match(code, start) for start in starts[1:])
 
 
 @contextmanager

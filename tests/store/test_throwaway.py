@@ -57,6 +57,7 @@ def test_a_query_has_the_whole_share_and_cannot_change_it():
         assert diagnosis.sql("SELECT current_setting('memory_limit')").item() == "305.1 MiB"
     for statement in ("SET memory_limit = '9GB'", "PRAGMA memory_limit = '9GB'", "RESET memory_limit"):
         assert run("sql", statement, "--demo").exit_code == 2
+        assert run("sql", f"EXPLAIN ANALYZE {statement}", "--demo").exit_code == 2
 
 
 @pytest.mark.slow
