@@ -1,4 +1,4 @@
-"""Keeping the allocators from holding on to what was freed. docs/performance.md says what it saves."""
+"""Keeping the allocators from holding on to what was freed."""
 
 import ctypes
 import os

@@ -15,7 +15,7 @@ from .scope import Condition, Reading, Scope
 
 # MULTI is a PIVOT.
 _READING = [getattr(duckdb.StatementType, name) for name in ("SELECT", "EXPLAIN", "PRAGMA", "MULTI")]
-_ACTS = re.compile(rb"(?i)(?:copy|export|attach|set|reset|pragma)\b")
+_ACTS = re.compile(r"\b(?:copy|export|attach)\b|^explain (?:(?!select|from|with|values)\w+ )*?(?:set|reset|pragma)\b")
 
 
 def reading_statement(sql: str) -> str:
@@ -38,7 +38,8 @@ def _has_effects(sql: str) -> bool:
     """EXPLAIN ANALYZE runs what follows it, which could lift the memory limit, or write to a file of a fleet's."""
     code = sql.encode()
     starts = [start for start, kind in duckdb.tokenize(sql) if kind == duckdb.token_type.keyword]
-    return any(_ACTS.match(code, start) for start in starts[1:])
+    words = (re.split(rb"\W", code[start : start + 20])[0] for start in starts)
+    return bool(_ACTS.search(b" ".join(words).decode().lower()))
 
 
 @contextmanager

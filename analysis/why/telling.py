@@ -22,10 +22,7 @@ from .wording import LONGEST_LINE, is_complaint, own_frame
 
 MOST_RANKED = 3000
 """In a storm, the lines of so many incidents are ranked: the latest of each kind first. The rest get their own line."""
-MOST_DOUBTED = 200
-"""So many of them may be failures that a trouble of the whole machine would explain. The rest are left to that."""
 _LONGEST_IN_TITLE = 90
-_INSTANCE = r"@\S+\.service"
 _HUNG_START = "start-timeout"
 """Its unit was down, for those that need it, long before the line that says so."""
 _OWN_FAULTS = (
@@ -69,25 +66,17 @@ _FIRST_LINES = f"""
 
 
 class Teller:
-    """Works on `members`: the findings, each with its `group`, its place there and its recovery.
+    """Works on `members`: the findings, each with its `group`, its place there and its recovery."""
 
-    `by_host` are the findings that share a machine with a possible cause.
-    """
-
-    def __init__(
-        self, db: Connection, ruleset: RuleSet, units: Units, members: pl.DataFrame, by_host: pl.Series
-    ) -> None:
+    def __init__(self, db: Connection, ruleset: RuleSet, units: Units, members: pl.DataFrame) -> None:
         self._db, self._units = db, units
         entries = ((rule, variant) for rule in ruleset.rules.values() for variant in (None, *rule.variants))
         wrappers = [f"{rule.id} {variant or ''}" for rule, variant in entries if rule.entry(variant).wraps]
         self._wraps = (pl.col("rule") + " " + pl.col("variant").fill_null("")).is_in(wrappers)
         self._is_shipped = pl.col("rule").is_in([rule.id for rule in ruleset.rules.values() if rule.shipped])
         leads = members.with_columns(ends=(pl.col("exits") | pl.col("loops")).any().over("group")).filter("leads")
-        kind = pl.col("signature").str.replace_all(_INSTANCE, "@")
-        turn = pl.col("at").rank("ordinal", descending=True).over(kind)
-        doubted = pl.col("id").is_in(by_host.implode())
-        leads = leads.sort(turn, -pl.col("at")).filter(~doubted | (doubted.cum_sum() <= MOST_DOUBTED))
-        ranked = leads.head(MOST_RANKED).sort("at")
+        turn = pl.col("at").rank("ordinal", descending=True).over("signature")
+        ranked = leads.sort(turn, -pl.col("at")).head(MOST_RANKED).sort("at")
         self._ranked = ranked["id"]
         self._members = members.select(_OF_MEMBERS).filter(pl.col("group").is_in(ranked["group"].implode()))
         self._whys = Explainer(db, ruleset, units).explain(

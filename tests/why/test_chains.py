@@ -1,7 +1,5 @@
 import pytest
 
-from journal_scan.analysis.why import telling
-
 
 def fail(log, second, name, reason):
     log.add(second, name, reason)
@@ -69,14 +67,3 @@ def test_a_full_disk_takes_in_only_the_failures_that_it_can_bring_about(log, rea
     fail(log, 530, "shop", reason)
 
     assert [incident["unit"] for incident in log.incidents()] == units
-
-
-def test_an_unrelated_failure_stays_out_of_a_cascade_too_long_to_rank(log, monkeypatch):
-    monkeypatch.setattr(telling, "MOST_DOUBTED", 3)
-    begin(log, "camera", "shop")
-    log.add(500, "camera", "write /mnt/usb/a.jpg: No space left on device")
-    fail(log, 510, "shop", "ModuleNotFoundError: No module named 'yaml'")
-    for number in range(10):
-        log.fails(520 + number, f"job@{number}")
-
-    assert [incident["unit"] for incident in log.incidents()] == ["camera.service", "shop.service"]
