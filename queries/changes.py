@@ -29,9 +29,9 @@ _PHASES = (STARTED, EXITED, SCHEDULED, STARTING, READY)
 _MARKS = (*_PHASES, PLUGINS_LOADED, STOPPED, VERSION, RELOADED)
 # A program that starts this far into a log which has no mark of an earlier life was running when the log began.
 _WELL_UNDER_WAY = timedelta(minutes=2)
+_AT_A_TIME = 5000
 
 # Most starts on a machine are those of timers and logins, which name neither a version nor plugins.
-_AT_A_TIME = 5000
 _TELLS_VERSIONS = f"""
     coalesce(unit, '') IN (
         SELECT coalesce(unit, '') FROM marks
