@@ -62,7 +62,7 @@ def _link(db: Connection, ruleset: RuleSet, units: Units) -> tuple[pl.DataFrame,
     by_host = candidates["tie"] == "host"
     links, groups = group_findings(findings, candidates.filter(~by_host))
     members = _members(findings, groups, links, recoveries, ruleset)
-    teller = Teller(db, ruleset, units, members)
+    teller = Teller(db, ruleset, units, members, candidates["effect"].filter(by_host))
     if (chains := teller.links()).height or by_host.any():
         possible = pl.concat([teller.uncontradicted(candidates), chains.select(candidates.columns)])
         links, groups = group_findings(findings, possible)

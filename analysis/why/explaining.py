@@ -1,7 +1,8 @@
 """The why of each finding that leads an incident."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -27,6 +28,7 @@ from .events import Event, fetch_events, ids_around
 from .onsets import SECOND
 from .ranking import WORTH_SHOWING, Reason, lines_of, rank
 from .units import FAILED, Units, any_between
+from .wording import sentences
 
 _AT_A_TIME = 200
 _EVIDENCE_LINES = 20
@@ -48,6 +50,8 @@ class Lead(NamedTuple):
     unit: str | None
     ends_process: bool
     """Its incident has the end of a process in it."""
+    only_for: Collection[str] = ()
+    """If any, its lines are ranked only where one of them is of one of these classes."""
 
     @property
     def wraps(self) -> bool:
@@ -98,6 +102,7 @@ class Explainer:
         around = ids_around(self._db, [(anchor, case.lead.unit) for case in cases for anchor in case.anchors])
         wanted = {event for case in cases for event in (*case.evidence, *case.anchors)}.union(*around.values())
         events = fetch_events(self._db, self._ruleset, wanted)
+        cases = self._worth_ranking(cases, events, around)
         lines = [lines_of(self._candidates(case, events, around)) for case in cases]
         classed = classify(self._ruleset, {line for own in lines for _, line in own})
         asked = [each.event.id for case, own in zip(cases, lines, strict=True) if case.anchors for each, _ in own]
@@ -114,6 +119,24 @@ class Explainer:
                 is_confirmed = not lead.wraps and lead.rule.confidence == "confirmed"
                 basis = list(self._basis(best, lead, failure, sightings.get(best.event.id), best.event.id in usual))
                 yield lead.id, Why(best, self._unit_of(best, lead), is_confirmed, basis, others[:_RUNNERS_UP])
+
+    def _worth_ranking(
+        self, cases: Sequence[_Case], events: Mapping[int, Event], around: Mapping[int, list[int]]
+    ) -> Sequence[_Case]:
+        if not any(case.lead.only_for for case in cases):
+            return cases
+        lines = [(event.id, line) for event in events.values() for line in sentences(event.unquoted)]
+        classed = classify(self._ruleset, {line for _, line in lines})
+        of_class = defaultdict(set)
+        for event, line in lines:
+            if line in classed:
+                of_class[classed[line].kind.id].add(event)
+
+        def has_one(case: _Case) -> bool:
+            near = set(case.evidence).union(*(around[anchor] for anchor in case.anchors))
+            return any(of_class[kind] & near for kind in case.lead.only_for)
+
+        return [case for case in cases if not case.lead.only_for or has_one(case)]
 
     def _candidates(self, case: _Case, events: Mapping[int, Event], around: Mapping[int, list[int]]) -> list[Candidate]:
         lead, outcome = case.lead, self._outcomes.get(case.lead.rule.id)

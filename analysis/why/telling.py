@@ -22,6 +22,8 @@ from .wording import LONGEST_LINE, is_complaint, own_frame
 
 MOST_RANKED = 3000
 """In a storm, the lines of so many incidents are ranked: the latest of each kind first. The rest get their own line."""
+_MOST_FOLLOWERS = 50
+"""Of the followers, so many are ranked, and any other that may have a fault of its own."""
 _LONGEST_IN_TITLE = 90
 _HUNG_START = "start-timeout"
 """Its unit was down, for those that need it, long before the line that says so."""
@@ -66,9 +68,14 @@ _FIRST_LINES = f"""
 
 
 class Teller:
-    """Works on `members`: the findings, each with its `group`, its place there and its recovery."""
+    """Works on `members`: the findings, each with its `group`, its place there and its recovery.
 
-    def __init__(self, db: Connection, ruleset: RuleSet, units: Units, members: pl.DataFrame) -> None:
+    `followers` are those that a trouble of the machine explains, unless their reason speaks against it.
+    """
+
+    def __init__(
+        self, db: Connection, ruleset: RuleSet, units: Units, members: pl.DataFrame, followers: pl.Series
+    ) -> None:
         self._db, self._units = db, units
         entries = ((rule, variant) for rule in ruleset.rules.values() for variant in (None, *rule.variants))
         wrappers = [f"{rule.id} {variant or ''}" for rule, variant in entries if rule.entry(variant).wraps]
@@ -76,15 +83,23 @@ class Teller:
         self._is_shipped = pl.col("rule").is_in([rule.id for rule in ruleset.rules.values() if rule.shipped])
         leads = members.with_columns(ends=(pl.col("exits") | pl.col("loops")).any().over("group")).filter("leads")
         turn = pl.col("at").rank("ordinal", descending=True).over("signature")
-        ranked = leads.sort(turn, -pl.col("at")).head(MOST_RANKED).sort("at")
-        self._ranked = ranked["id"]
-        self._members = members.select(_OF_MEMBERS).filter(pl.col("group").is_in(ranked["group"].implode()))
+        follows = pl.col("id").is_in(followers.implode())
+        ranked = (
+            leads.sort(turn, -pl.col("at"))
+            .head(MOST_RANKED)
+            .with_columns(wraps=self._wraps, is_spare=follows & (follows.cum_sum() > _MOST_FOLLOWERS))
+            .sort("at")
+        )
         self._whys = Explainer(db, ruleset, units).explain(
             [
-                Lead(id, replace(ruleset.rules[rule], wraps=wraps), unit, ends)
-                for id, rule, unit, ends, wraps in ranked.select("id", "rule", "unit", "ends", wraps=self._wraps).rows()
+                Lead(id, replace(ruleset.rules[rule], wraps=wraps), unit, ends, _OWN_FAULTS if is_spare else ())
+                for id, rule, unit, ends, wraps, is_spare in ranked[
+                    "id", "rule", "unit", "ends", "wraps", "is_spare"
+                ].rows()
             ]
         )
+        self._members = members.select(_OF_MEMBERS).filter(pl.col("group").is_in(ranked["group"].implode()))
+        self._ranked = ranked.filter(~pl.col("is_spare") | pl.col("id").is_in(list(self._whys)))["id"]
 
     def links(self) -> pl.DataFrame:
         """Candidate links, the best first for each effect."""

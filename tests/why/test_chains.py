@@ -67,3 +67,18 @@ def test_a_full_disk_takes_in_only_the_failures_that_it_can_bring_about(log, rea
     fail(log, 530, "shop", reason)
 
     assert [incident["unit"] for incident in log.incidents()] == units
+
+
+def test_of_many_failures_on_a_full_disk_the_one_with_a_fault_of_its_own_stays_apart(log, monkeypatch):
+    monkeypatch.setattr("journal_scan.analysis.why.telling._MOST_FOLLOWERS", 1)
+    others = ["mailer", "stock", "thumbs"]
+    begin(log, "camera", "shop", *others)
+    log.add(500, "camera", "write /mnt/usb/a.jpg: No space left on device")
+    fail(log, 510, "shop", "ModuleNotFoundError: No module named 'yaml'")
+    for second, name in enumerate(others, 520):
+        fail(log, second, name, "FATAL: index is corrupt")
+
+    disk, shop = log.incidents()
+
+    assert (disk["unit"], len(disk["findings"])) == ("camera.service", 4)
+    assert (shop["unit"], shop["why"]["class"]) == ("shop.service", "missing-module")
