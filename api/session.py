@@ -1,17 +1,18 @@
 """From a request to a store that is loaded and diagnosed, and keeping it so."""
 
 from collections.abc import Iterable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack
 from copy import copy
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from ..analysis.loading.batches import Loaded, Progress, analyse, load
 from ..analysis.loading.pruning import prune
 from ..analysis.loading.state import clear_state, load_state
 from ..analysis.rulebook import Given, Rulebook, choose_rules, remembered
-from ..errors import StoreMemoryError, StoreWriteError
+from ..errors import StoreWriteError
 from ..ingest.feeds import Feed, LocalFeed, NamedFeed
 from ..ingest.sources import Found
 from ..queries.coverage import stored_hosts
@@ -21,6 +22,7 @@ from ..store.database import Store
 from ..store.fleet import names_a_fleet
 from ..store.frames import Connection, read_meta, write_meta
 from ..store.ledger import Ledger
+from ..store.share import MOST_FOR_A_SMALL_SHARE
 from ..store.sources import source_records
 from . import scoping, summary
 from .plan import Plan, make_plan, wanted_fields
@@ -31,8 +33,6 @@ from .schedule import Schedule
 if TYPE_CHECKING:
     from ..reports.redaction import Redactor
 
-_MOST_FOR_A_SMALL_SHARE = 3_000_000
-"""With more entries, an analysis in DuckDB's smaller share would only run short and start again."""
 _CLOCK_MARGIN = timedelta(seconds=2)
 """File times are coarser than the clock, so a read is dated a little early."""
 
@@ -173,30 +173,25 @@ class Session:
             if not (due or cutoff or loaded.changed or Ledger.load(db).unanalysed_from is not None):
                 return False
             entries = sum(record.entries for record in source_records(db))
-        frugal = alone and entries <= _MOST_FOR_A_SMALL_SHARE
-        while True:
-            try:
-                self._rewrite(now, started, cutoff, has_news=loaded.changed, frugal=frugal)
-                return True
-            except StoreMemoryError:
-                if not (frugal and self.store.share.grow()):
-                    raise
+        rewrite = partial(self._rewrite, now, started, cutoff, has_news=loaded.changed)
+        self.pruned += self.store.rewrite(rewrite, frugal=alone and entries <= MOST_FOR_A_SMALL_SHARE)
+        self._read_at = started
+        return True
 
     def _rewrite(
-        self, now: datetime | None, started: datetime, cutoff: datetime | None, *, has_news: bool, frugal: bool
-    ) -> None:
+        self, now: datetime | None, started: datetime, cutoff: datetime | None, db: Connection, *, has_news: bool
+    ) -> int:
+        """Returns how many entries were pruned."""
         plan = self.plan
-        with self.store.writing() as db, self.store.frugal() if frugal else nullcontext():
-            pruned = prune(db, cutoff) if cutoff else 0
-            if plan.state_dir:
-                self._warnings |= dict.fromkeys(load_state(db, plan.state_dir))
-            elif has_news and plan.store:
-                clear_state(db)  # A snapshot that is older than the log would contradict it.
-            self._schedule = Schedule(deadline=analyse(db, self.rules, now))
-            if self._feed and plan.store:
-                write_meta(db, self._read_at_key, started.isoformat())
-        self._read_at = started
-        self.pruned += pruned
+        pruned = prune(db, cutoff) if cutoff else 0
+        if plan.state_dir:
+            self._warnings |= dict.fromkeys(load_state(db, plan.state_dir))
+        elif has_news and plan.store:
+            clear_state(db)  # A snapshot that is older than the log would contradict it.
+        self._schedule = Schedule(deadline=analyse(db, self.rules, now))
+        if self._feed and plan.store:
+            write_meta(db, self._read_at_key, started.isoformat())
+        return pruned
 
     def _describe(self, *, check_filters: bool) -> None:
         plan, scope = self.plan, self.reading.scope

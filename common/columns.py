@@ -31,17 +31,16 @@ def by_value(values: pl.Series, derive: Callable[[pl.Expr], pl.Expr]) -> pl.Seri
     return values.replace_strict(distinct, derived, default=None)
 
 
-def kinds_in(frame: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
-    """The first of each distinct row, and for every row which of those it equals."""
-    kinds = frame.hash_rows()
-    firsts = kinds.arg_unique()
+def kinds_in(keys: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """Where each distinct key first stands, and for every key which of those it equals."""
+    firsts = keys.arg_unique()
     numbers = pl.int_range(len(firsts), dtype=pl.UInt32, eager=True)
-    return firsts, kinds.replace_strict(kinds.gather(firsts), numbers, return_dtype=pl.UInt32)
+    return firsts, keys.replace_strict(keys.gather(firsts), numbers, return_dtype=pl.UInt32)
 
 
 def by_kind(frame: pl.DataFrame, derive: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
     """Derive a row from each row, once for each distinct one."""
-    firsts, kinds = kinds_in(frame)
+    firsts, kinds = kinds_in(frame.hash_rows())
     return derive(frame[firsts])[kinds]
 
 

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import duckdb
 
@@ -18,6 +19,8 @@ from .frames import Connection, sql_literal
 from .locking import RETRY_SECONDS, HeldError, has_writer, sole_writer, wait_for
 from .share import Share
 from .throwaway import attach_database
+
+T = TypeVar("T")
 
 _CONFINEMENT = """
     SET GLOBAL TimeZone = 'UTC';
@@ -42,7 +45,7 @@ class Store:
         self._released_at = 0.0
         self._described = path is not None
         self.in_file = path is not None
-        self.share = Share(self._limit)
+        self._share = Share(self._limit)
 
     @classmethod
     def throwaway(cls, configure: Callable[[Connection], object] | None = None, *, for_a_log: bool = False) -> "Store":
@@ -101,9 +104,21 @@ class Store:
         """Be the only writer for a run of transactions."""
         return sole_writer(self.path) if self.path else nullcontext()
 
-    def frugal(self) -> AbstractContextManager[None]:
-        """Hold DuckDB to its smaller share. What has no file to go to would only be spilt."""
-        return self.share.small() if self.in_file else nullcontext()
+    def rewrite(self, work: Callable[[Connection], T], *, frugal: bool) -> T:
+        """One transaction. A frugal one has DuckDB's smaller share, and begins again with more if that runs short."""
+        frugal &= self.in_file  # What has no file to go to would only be spilt.
+        while True:
+            try:
+                with self.writing() as db, self._share.small() if frugal else nullcontext():
+                    return work(db)
+            except StoreMemoryError:
+                if not (frugal and self._share.grow()):
+                    raise
+
+    def shed(self) -> None:
+        """Have DuckDB let go of what it holds beyond its smaller share."""
+        if self.in_file:
+            self._share.shed()
 
     def tidy(self) -> None:
         """Free what was rewritten in a throwaway store. A lasting one does so whenever it is closed."""
@@ -231,7 +246,7 @@ class Store:
         config: dict[str, str | bool | int | float | list[str]] = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
-            "memory_limit": self.share.limit,
+            "memory_limit": self._share.limit,
             "allocator_flush_threshold": "4MB",
             "allocator_bulk_deallocation_flush_threshold": "4MB",
             "temp_directory": f"{self._spill.name}/spill" if self._spill else "",

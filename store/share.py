@@ -7,6 +7,8 @@ from contextlib import contextmanager
 WHOLE_MEGABYTES = 320
 SMALL_MEGABYTES = max(64, 32 * (os.cpu_count() or 1))
 """Between batches, and beside an analysis. DuckDB would fill a larger share with what it has just written."""
+MOST_FOR_A_SMALL_SHARE = 3_000_000
+"""With more entries, an analysis in DuckDB's smaller share would only run short and start again."""
 
 
 class Share:
@@ -26,6 +28,10 @@ class Share:
             yield
         finally:
             self._set(is_small=False)
+
+    def shed(self) -> None:
+        self._set(is_small=True)
+        self._set(is_small=False)
 
     def grow(self) -> bool:
         """The small share proved too small, and stays larger. False if there is no more to give."""

@@ -30,9 +30,7 @@ class Transactions:
             def begin() -> Connection:
                 self._wait()
                 if self._frugal:
-                    # Only for a moment, in which DuckDB lets go of what it holds. No batch can then run short.
-                    with self._store.frugal():
-                        pass
+                    self._store.shed()
                 return transaction.enter_context(self._store.writing())
 
             yield begin

@@ -50,12 +50,9 @@ _ENDINGS = f"""
         coalesce(max(mildest) <= 4 AND sum(lines) >= 10, false) AS hides_starts, list(DISTINCT timer) AS timers
     FROM seen GROUP BY realm
 """
-# What each run complained of, by template or by rule, as one number.
 _COMPLAINTS = f"""
-    SELECT r.run, bit_xor(DISTINCT hash(coalesce(h.captures['template'], h.term))) AS said
-    FROM (FROM ({_HITS}) WHERE logged_by IS DISTINCT FROM 'manager' AND service IN (SELECT service FROM runs)) h
-    ASOF JOIN runs r ON r.service = h.service AND h.event_id >= r.first_event
-    GROUP BY r.run
+    SELECT service, event_id, hash(coalesce(captures['template'], term)) AS said
+    FROM ({_HITS}) WHERE logged_by IS DISTINCT FROM 'manager' AND service IN (SELECT service FROM repeating)
 """
 
 
@@ -208,13 +205,18 @@ def _with_recoveries(runs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_complaints(db: Connection, ruleset: RuleSet, runs: pl.DataFrame) -> pl.DataFrame:
-    """Add `said`, for the units that fail again soon."""
+    """Add `said`, for the units that fail again soon: what the run complained of, by template or rule, as a number."""
     repeating = runs.filter((pl.col("gap") <= _LOOP_WINDOW).any().over("service"))
     if repeating.is_empty():
         return runs.with_columns(said=pl.lit(None, pl.UInt64))
     terms = _terms(ruleset.rules.values()).vstack(pl.DataFrame({"term": [COMPLAINT], "mark": [COMPLAINT]}))
-    with registered(db, terms=terms, runs=repeating["run", "service", "first_event"]):
-        return runs.join(fetch_frame(db, _COMPLAINTS), on="run", how="left", maintain_order="left")
+    with registered(db, terms=terms, repeating=repeating.select("service").unique()):
+        complaints = fetch_frame(db, _COMPLAINTS).sort("event_id")
+    begun = repeating.select("run", "service", event_id="first_event").sort("event_id")
+    of_runs = complaints.join_asof(begun, on="event_id", by="service", check_sortedness=False)["run", "said"].unique()
+    return runs.join(
+        of_runs.group_by("run").agg(pl.col("said").bitwise_xor()), on="run", how="left", maintain_order="left"
+    )
 
 
 def _breaks() -> pl.Expr:

@@ -76,7 +76,8 @@ class Queries:
         try:
             return fetch_frame(self._db, rows, settings)
         except duckdb.OutOfMemoryException:
-            raise
+            # Of this type still, so that the analysis begins again with more.
+            raise duckdb.OutOfMemoryException(f"{match.origin}: this SQL needs more") from None
         except duckdb.Error as error:
             raise RuleError(f"{match.origin}: this SQL cannot run: {str(error).splitlines()[0]}") from None
 

@@ -1,7 +1,7 @@
 """Choosing among candidate links, and the groups of findings that the chosen ones make."""
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import polars as pl
 
@@ -39,10 +39,18 @@ def group_findings(findings: pl.DataFrame, candidates: pl.DataFrame) -> tuple[pl
     groups = _Groups()
     best = _best_causes(candidates, groups)
     further = pl.concat([_second_causes(candidates, best), _repeats(findings, best), _retries(findings, best)])
-    joins = [groups.join(cause, effect) for cause, effect in further.select("cause", "effect").iter_rows()]
-    links = pl.concat([best, further.filter(pl.Series(joins, dtype=pl.Boolean))])
+    # A cause with no other link closes no cycle. In a long loop nearly all are such, and need no step of their own.
+    ends = pl.concat([further["cause"], further["effect"], best["cause"], best["effect"]])
+    is_lone = ends.is_unique().head(further.height)
+    lone, others = further.filter(is_lone), further.filter(~is_lone)
+    joins = [groups.join(cause, effect) for cause, effect in others.select("cause", "effect").iter_rows()]
+    links = pl.concat(
+        [best, further.filter(is_lone.clone().scatter((~is_lone).arg_true(), pl.Series(joins, dtype=pl.Boolean)))]
+    )
     members = pl.DataFrame({"id": _causes_first(findings["id"], links)}).with_row_index("order")
-    return links, members.with_columns(group=pl.col("id").replace(groups.names()))
+    return links, members.with_columns(
+        group=pl.col("id").replace(lone["cause"], lone["effect"]).replace(groups.names())
+    )
 
 
 def _best_causes(candidates: pl.DataFrame, groups: _Groups) -> pl.DataFrame:
@@ -112,12 +120,23 @@ def _causes_first(in_time_order: pl.Series, links: pl.DataFrame) -> pl.Series:
     )
     if (turns["cause"] < turns["effect"]).all():
         return in_time_order
-    waits_for = [0] * len(in_time_order)
+    # Of an effect's causes that wait for nothing themselves, only the last holds it up.
+    cause = pl.col("cause")
+    waits = cause.is_in(pl.col("effect").implode())
+    linked = _sorted_after_causes(turns.filter(waits | (cause == pl.when(~waits).then(cause).max().over("effect"))))
+    rest = pl.int_range(len(in_time_order), eager=True)
+    rest = rest.filter(~rest.is_in(linked.implode()))
+    placed = pl.DataFrame({"turn": pl.concat([linked, rest]), "place": pl.concat([linked.cum_max(), rest])})
+    return in_time_order.gather(placed.sort("place", maintain_order=True)["turn"])
+
+
+def _sorted_after_causes(links: pl.DataFrame) -> pl.Series:
+    """The numbers at either end of the links, each as early as its causes allow."""
+    waits_for = Counter(links["effect"])
     effects = defaultdict(list)
-    for cause, effect in turns.iter_rows():
+    for cause, effect in links.iter_rows():
         effects[cause].append(effect)
-        waits_for[effect] += 1
-    ready = [n for n, causes in enumerate(waits_for) if not causes]
+    ready = sorted(effects.keys() - waits_for.keys())
     ordered = []
     while ready:
         ordered.append(next_up := heapq.heappop(ready))
@@ -125,4 +144,4 @@ def _causes_first(in_time_order: pl.Series, links: pl.DataFrame) -> pl.Series:
             waits_for[effect] -= 1
             if not waits_for[effect]:
                 heapq.heappush(ready, effect)
-    return in_time_order.gather(ordered)
+    return pl.Series(ordered, dtype=pl.Int64)

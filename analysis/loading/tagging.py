@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from ...common.columns import kinds_in
 from ...ingest.events import as_logged
 from ...rules.model import JOURNAL_PREFIX, RuleSet
 from ...rules.tagging import tag
@@ -37,12 +38,11 @@ def tag_batch(rules: RuleSet, lines: pl.DataFrame, field_sets: pl.Series) -> pl.
     events = events.with_columns(logged=as_logged(lines))
     # The turns of a loop differ in little but their pids.
     asks_pid = any("pid" in match.where.lower() for match in (*rules.matches.values(), *rules.carried) if match.where)
-    kinds = events.drop("id", *(() if asks_pid else ("pid",))).hash_rows()
-    is_first = kinds.is_first_distinct()
-    if is_first.sum() > _MOSTLY_DISTINCT * events.height:
+    firsts, kinds = kinds_in(events.drop("id", *(() if asks_pid else ("pid",))).hash_rows())
+    if len(firsts) > _MOSTLY_DISTINCT * events.height:
         return _hits(rules, events)
-    alike = events.select("id", kind=kinds).select("id", event_id=pl.col("id").first().over("kind"))
-    hits = _hits(rules, events.filter(is_first)).rechunk()
+    alike = events.select("id", event_id=pl.col("id").gather(firsts.gather(kinds)))
+    hits = _hits(rules, events[firsts]).rechunk()
     copies = hits.select("event_id").with_row_index("hit").join(alike, on="event_id", maintain_order="left_right")
     return hits[copies["hit"]].with_columns(event_id=copies["id"])
 

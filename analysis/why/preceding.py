@@ -24,6 +24,7 @@ _MARKS = f"""
         SELECT realm, place, mark, clock, ts, event_id, fields['paths'] AS paths FROM ({MARKS})
         WHERE mark IN {BEGUN, STARTED, FINISHED, STOPPED, EXITED, SCHEDULED, UNIT_RELOADED, RELOADED}
             AND ts IS NOT NULL AND (place <> '' OR mark = '{RELOADED}')
+            AND (clock <= $until + {_RESTART} OR mark = '{FINISHED}')
             AND NOT regexp_matches(place, '^(user|session|run|getty)[@-]|^dbus')
     ), routine AS (
         SELECT realm, place FROM told WHERE mark = '{FINISHED}' GROUP BY ALL HAVING count(*) >= {_ROUTINE_RUNS}
@@ -63,7 +64,7 @@ class _Mark(NamedTuple):
 
 def find_preceding(db: Connection, units: Units, onsets: pl.DataFrame) -> pl.DataFrame:
     """For each `group`, given with its `realm`, `unit` and `onset`: `preceded_by`, the nearest first."""
-    marks = map(_Mark._make, db.execute(_MARKS).fetchall())
+    marks = map(_Mark._make, db.execute(_MARKS, {"until": onsets["onset"].max() or 0}).fetchall())
     rows = [
         (mark.realm, mark.unit or None, mark.clock, mark.ts, mark.event_id, what)
         for _, own in groupby(marks, key=lambda mark: mark[:2])

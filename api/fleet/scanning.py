@@ -17,6 +17,7 @@ from ...store.database import Store
 from ...store.fleet import HOSTS, SCHEMA, Host, layout, table_columns
 from ...store.frames import Connection, fetch_value, insert, registered, sql_literal
 from ...store.ledger import Ledger
+from ...store.share import MOST_FOR_A_SMALL_SHARE
 from ...store.sources import SourceRecord, save_sources
 from .splitting import Parts, Split
 
@@ -75,9 +76,9 @@ def _diagnose(store: Store, job: Job, rulebook: Rulebook) -> None:
         Ledger(next_id=floor + 1, next_field_set=floor + 1, id_floor=floor).save(db)
         for number, source in enumerate(sources, floor // IDS_PER_SOURCE + 1):
             save_sources(db, [SourceRecord(number, source.name, source.format, source.name, {"read": {}})])
-    load(store, rulebook.rules, sources, frugal=True)
-    with store.writing() as db:
-        analyse(db, rulebook.rules)
+    loaded = load(store, rulebook.rules, sources, frugal=True)
+    store.rewrite(lambda db: analyse(db, rulebook.rules), frugal=loaded.added <= MOST_FOR_A_SMALL_SHARE)
+    with store.reading() as db:
         if fetch_value(db, "SELECT count(*) FROM stored.findings") > len(job.ids):
             raise JournalScanError("It has more than twice as many findings as entries, which is past the limit.")
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from ...common.columns import kinds_in
 from ..batch import Batch, Wanted, as_entries, concatenate
 from .columns import ADDRESS_FIELDS, SENDER_FIELDS, address_columns, sender_columns
 from .fields import LEFT_OUT, Fields, spread, valid_names
@@ -130,9 +131,7 @@ def _sums(items: pl.DataFrame, height: int) -> pl.Series:
 
 
 def _sets_by_key(pairs: pl.DataFrame, items: pl.DataFrame, keys: pl.Series) -> tuple[pl.Series, pl.DataFrame]:
-    firsts = keys.arg_unique()
-    numbers = pl.int_range(len(firsts), dtype=pl.UInt32, eager=True)
-    field_set = keys.replace_strict(keys.gather(firsts), numbers, return_dtype=pl.UInt32)
+    firsts, field_set = kinds_in(keys)
     starts, ends = items["row"].search_sorted(firsts, "left"), items["row"].search_sorted(firsts, "right")
     examples = items[pl.int_ranges(starts, ends, dtype=pl.UInt32, eager=True).explode().drop_nulls()]
     shared = _looked_up(pairs, examples.filter(pl.col("place") == _SHARED))

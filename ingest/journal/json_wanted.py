@@ -7,8 +7,8 @@ from ..batch import Batch, as_entries
 from .columns import ADDRESS_FIELDS, SENDER_FIELDS, address_columns, sender_columns
 
 LEAST_LINES = 1000
-_MAY_NOT_BE_PLAIN = r':\[|:\{|null|": |" :|\\u[dD]'
-"""Arrays, objects, values that were left out, any spelling but journalctl's, and surrogates, which may lack a half."""
+_MAY_NOT_BE_PLAIN = r':\[|:\{|null|":[ \t0-9tf-]|"[ \t]:|\\u[dD]'
+"""Values that are no strings, any spelling but journalctl's, and surrogates, which may lack a half."""
 _LONGEST_LINE = 4096
 """The reader recurses into whatever is nested, and a line this short cannot nest too deep for it."""
 
@@ -32,7 +32,7 @@ def read_wanted(chunk: bytes, lines: pl.DataFrame, wanted: frozenset[str]) -> tu
     sets = fields.select(shared).with_columns(
         pl.col("_BOOT_ID").fill_null(addresses["boot_id"]), __SEQNUM_ID=addresses["seqnum_id"]
     )
-    firsts, field_set = kinds_in(sets)
+    firsts, field_set = kinds_in(sets.hash_rows())
     entries = beside(addresses.drop("boot_id"), sender_columns(sets[firsts])[field_set]).with_columns(
         lines["line"].filter(plain), message=fields["MESSAGE"], field_set=field_set
     )

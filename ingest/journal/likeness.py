@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from ...common.columns import kinds_in
 from .columns import SENDER_FIELDS
 from .objects import Mask, Objects, Offsets
 
@@ -33,9 +34,7 @@ class Kinds(NamedTuple):
 def kinds_of(objects: Objects, offsets: Offsets, wanted: frozenset[str]) -> Kinds:
     blocks = (_keys(objects, offsets[start : start + _BLOCK], wanted) for start in range(0, len(offsets), _BLOCK))
     sums, told, messages = map(np.concatenate, zip(*blocks, strict=True))
-    keys = pl.Series(sums)
-    examples = keys.arg_unique()
-    kinds = keys.replace_strict(keys.gather(examples), pl.int_range(len(examples), eager=True))
+    examples, kinds = kinds_in(pl.Series(sums))
     return Kinds(examples.to_numpy(), kinds.to_numpy(), told, messages)
 
 

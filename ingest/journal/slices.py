@@ -70,8 +70,7 @@ def _read_by_kind(objects: Objects, offsets: Offsets, wanted: Wanted) -> Slice |
     examples = _read_slice(objects, offsets[found.examples], wanted) if 2 * len(found.examples) < len(offsets) else None
     if not examples or examples.incomplete or examples.batch.entries.height < len(found.examples):
         return None
-    distinct, indices = np.unique(found.messages, return_inverse=True)
-    distinct = distinct.astype(np.int64)
+    distinct, indices = _distinct(found.messages)
     payloads = read_payloads(objects, distinct, _SLICE_BYTES)
     if not payloads.bin.starts_with(b"MESSAGE=").all():
         return None

@@ -91,7 +91,10 @@ def test_json_read_by_its_wanted_fields_has_the_columns_of_that_read_whole(path,
 @pytest.mark.parametrize(
     "member",
     [
-        *(b'"MESSAGE":%b' % value for value in (b"[104,105]", b'["a","b"]', b"null", b"true", b"7", b'{"a":1}')),
+        *(
+            b'"MESSAGE":%b' % value
+            for value in (b"[104,105]", b'["a","b"]', b"77.0", b"\t[104]", b"-0", b"null", b"true", b"7", b'{"a":1}')
+        ),
         *(b'"MESSAGE":"%b"' % text for text in (b"\\ud800", b"\\ud83d\\ude00", b"a\tb", b"\xff", b"\\u0000", b"")),
         b'"MESSAGE" : [104,105]',
         b'"MESSAGE":"a","MESSAGE":"b"',
