@@ -15,6 +15,7 @@ def _glibc() -> ctypes.CDLL | None:
 def configure_allocators() -> None:
     """For a process of our own, before polars is imported. What a thread frees serves only others of its arena."""
     os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{max(1, (os.cpu_count() or 1) // 2)},{_OF_POLARS}")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if libc := _glibc():
         libc.mallopt(_M_ARENA_MAX, 1)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
-from ..store.frames import sql_literal, sql_name
+from ..store.frames import OUT_OF_MEMORY, sql_literal, sql_name
 from .masking import Mask, maskable, masked
 from .statements import ISO_TIME
 
@@ -127,7 +127,7 @@ def _fetched(reader: "pa.RecordBatchReader") -> Iterator["pa.RecordBatch"]:
     try:
         yield from reader
     except OSError as error:  # What Arrow makes of an error in the query.
-        raise duckdb.Error(str(error)) from None
+        raise (duckdb.OutOfMemoryException if OUT_OF_MEMORY in str(error) else duckdb.Error)(str(error)) from None
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

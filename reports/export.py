@@ -33,6 +33,8 @@ def write_tables(tables: Iterable[Table], folder: Path) -> dict[str, int]:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / _MARKER).touch()
         return {table.name: _write(table, folder / table.name) for table in tables}
+    except duckdb.OutOfMemoryException:
+        raise
     except (OSError, pa.ArrowInvalid, duckdb.Error) as error:
         raise JournalScanError(f"Cannot write to {folder}: {getattr(error, 'strerror', None) or error}.") from None
 

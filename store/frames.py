@@ -10,6 +10,8 @@ import polars as pl
 
 Connection = duckdb.DuckDBPyConnection
 Parameters = Mapping[str, Any] | None
+OUT_OF_MEMORY = "Out of Memory Error"
+"""All that is left of the kind of an error once it has passed through Arrow."""
 
 
 class _ArrowStream:
@@ -51,7 +53,7 @@ def fetch_frame(db: Connection, query: str, parameters: Parameters = None) -> pl
         return pl.DataFrame(db.sql(query, params=parameters or None))
     except pl.exceptions.ComputeError as error:
         # What polars makes of an error that comes after the first rows.
-        if (said := str(error).removeprefix("got external error: ")).startswith("Out of Memory Error"):
+        if (said := str(error).removeprefix("got external error: ")).startswith(OUT_OF_MEMORY):
             raise duckdb.OutOfMemoryException(said) from None
         raise
 

@@ -43,6 +43,16 @@ def test_an_analysis_that_runs_short_of_memory_gets_more_and_finds_the_same(mega
     assert grown
 
 
+@pytest.mark.slow
+def test_an_export_that_runs_short_of_memory_gets_more_and_writes_the_same(tmp_path, monkeypatch):
+    with journal_scan.diagnose([MIXED]) as diagnosis:
+        expected = diagnosis.export(tmp_path / "roomy")
+        monkeypatch.setattr(diagnosis.session.store._share, "_small", 3)
+
+        assert diagnosis.export(tmp_path / "short") == expected
+        assert diagnosis.session.store._share._small > 3
+
+
 def test_a_query_that_runs_short_after_its_first_rows_says_so_as_any_other():
     db = duckdb.connect(config={"memory_limit": "20MB", "threads": 1})
 
@@ -50,6 +60,17 @@ def test_a_query_that_runs_short_after_its_first_rows_says_so_as_any_other():
         fetch_frame(
             db, "SELECT repeat('x', CASE WHEN range = 2_999_999 THEN 50_000_000 ELSE 1 END) FROM range(3_000_000)"
         )
+
+
+def test_a_rule_whose_sql_needs_more_than_all_the_memory_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("JOURNAL_SCAN_MEMORY", "100MB")
+    rule = tmp_path / "greedy.yaml"
+    rule.write_text("id: greedy\nmatch: {sql: 'SELECT len(list(range)) AS n FROM range(100_000_000)'}\n")
+
+    result = run("--demo", "--rules", rule)
+
+    assert result.exit_code == 2
+    assert "Out of memory" in result.stderr and "greedy.yaml" in result.stderr
 
 
 def test_a_query_has_the_whole_share_and_cannot_change_it():
