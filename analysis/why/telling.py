@@ -82,7 +82,8 @@ class Teller:
         self._wraps = (pl.col("rule") + " " + pl.col("variant").fill_null("")).is_in(wrappers)
         self._is_shipped = pl.col("rule").is_in([rule.id for rule in ruleset.rules.values() if rule.shipped])
         leads = members.with_columns(ends=(pl.col("exits") | pl.col("loops")).any().over("group")).filter("leads")
-        turn = pl.col("at").rank("ordinal", descending=True).over("signature")
+        kind = pl.col("signature").str.replace(r"@\S+\.service", "@.service")
+        turn = pl.col("at").rank("ordinal", descending=True).over(kind)
         follows = pl.col("id").is_in(followers.implode())
         ranked = (
             leads.sort(turn, -pl.col("at"))

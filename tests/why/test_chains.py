@@ -82,3 +82,15 @@ def test_of_many_failures_on_a_full_disk_the_one_with_a_fault_of_its_own_stays_a
 
     assert (disk["unit"], len(disk["findings"])) == ("camera.service", 4)
     assert (shop["unit"], shop["why"]["class"]) == ("shop.service", "missing-module")
+
+
+def test_the_instances_of_one_job_do_not_keep_an_earlier_failure_from_being_ranked(log, monkeypatch):
+    monkeypatch.setattr("journal_scan.analysis.why.telling.MOST_RANKED", 4)
+    jobs = [f"job@{number}" for number in range(6)]
+    begin(log, "camera", "shop", *jobs)
+    log.add(500, "camera", "write /mnt/usb/a.jpg: No space left on device")
+    fail(log, 510, "shop", "ModuleNotFoundError: No module named 'yaml'")
+    for second, name in enumerate(jobs, 520):
+        fail(log, second, name, "FATAL: index is corrupt")
+
+    assert [incident["unit"] for incident in log.incidents()] == ["camera.service", "shop.service"]
