@@ -141,8 +141,9 @@ class Bench:
     def export(self) -> None:
         source = self.journal("1m", MILLION) / "journal"
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
-            exported = run([OURS, "export", Path(scratch, "tables"), source])
-            stored = run([OURS, source, "--db", Path(scratch, "store.duckdb")])
+            stores = (Path(scratch, f"{number}.duckdb") for number in range(self.rounds))
+            exporting = partial(run, [OURS, "export", Path(scratch, "tables"), source])
+            exported, stored = in_turn(self.rounds, exporting, lambda: run([OURS, source, "--db", next(stores)]))
         self.row("`export` of 1M, binary", exported, "a scan into a lasting store", stored, 1.5)
 
     def rules(self) -> None:

@@ -57,7 +57,8 @@ def _write(table: Table, folder: Path) -> int:
         folder,
         schema=schema,
         format="parquet",
-        file_options=ds.ParquetFileFormat().make_write_options(compression="zstd"),
+        # zstd finds the repeats by itself, in less time and room than with dictionaries.
+        file_options=ds.ParquetFileFormat().make_write_options(compression="zstd", use_dictionary=False),
         # Readers cannot tell the type of a partition key that is always null.
         partitioning=["host", "day"] if table.has_hosts else ["day"],
         partitioning_flavor="hive",
