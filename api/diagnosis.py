@@ -187,12 +187,10 @@ class Diagnosis:
         from ..queries.running import narrow_to
         from ..reports.export import check_destination, write_tables
 
-        def write(db: Connection) -> dict[str, int]:
+        check_destination(Path(folder))
+        with self.session.store.reading() as db:
             narrow_to(db, replace(self.session.reading, zone=UTC))
             return write_tables(exported_tables(db, self._mask(db)), Path(folder))
-
-        check_destination(Path(folder))
-        return self.session.store.run(write, writes=False, frugal=True)
 
     def close(self) -> None:
         self.session.close()

@@ -174,7 +174,7 @@ class Session:
                 return False
             entries = sum(record.entries for record in source_records(db))
         rewrite = partial(self._rewrite, now, started, cutoff, has_news=loaded.changed)
-        self.pruned += self.store.run(rewrite, writes=True, frugal=alone and entries <= MOST_FOR_A_SMALL_SHARE)
+        self.pruned += self.store.rewrite(rewrite, frugal=alone and entries <= MOST_FOR_A_SMALL_SHARE)
         self._read_at = started
         return True
 

@@ -104,15 +104,12 @@ class Store:
         """Be the only writer for a run of transactions."""
         return sole_writer(self.path) if self.path else nullcontext()
 
-    def run(self, work: Callable[[Connection], T], *, writes: bool, frugal: bool) -> T:
-        """Frugal work has DuckDB's smaller share, and begins again with more if that runs short."""
+    def rewrite(self, work: Callable[[Connection], T], *, frugal: bool) -> T:
+        """One transaction. A frugal one has DuckDB's smaller share, and begins again with more if that runs short."""
         frugal &= self.in_file  # What has no file to go to would only be spilt.
         while True:
             try:
-                with (
-                    self.writing() if writes else self.reading() as db,
-                    self._share.small() if frugal else nullcontext(),
-                ):
+                with self.writing() as db, self._share.small() if frugal else nullcontext():
                     return work(db)
             except StoreMemoryError:
                 if not (frugal and self._share.grow()):

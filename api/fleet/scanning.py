@@ -77,7 +77,7 @@ def _diagnose(store: Store, job: Job, rulebook: Rulebook) -> None:
         for number, source in enumerate(sources, floor // IDS_PER_SOURCE + 1):
             save_sources(db, [SourceRecord(number, source.name, source.format, source.name, {"read": {}})])
     loaded = load(store, rulebook.rules, sources, frugal=True)
-    store.run(lambda db: analyse(db, rulebook.rules), writes=True, frugal=loaded.added <= MOST_FOR_A_SMALL_SHARE)
+    store.rewrite(lambda db: analyse(db, rulebook.rules), frugal=loaded.added <= MOST_FOR_A_SMALL_SHARE)
     with store.reading() as db:
         if fetch_value(db, "SELECT count(*) FROM stored.findings") > len(job.ids):
             raise JournalScanError("It has more than twice as many findings as entries, which is past the limit.")

@@ -1,7 +1,10 @@
+import json
+
 import pyarrow.dataset as ds
 import pytest
 
 import journal_scan
+from journal_scan.reports import export
 from support import CAPTURES, FORMATS, ingest, run
 
 pytestmark = pytest.mark.slow
@@ -43,6 +46,21 @@ def test_a_host_name_cannot_leave_the_folder(tmp_path):
     assert read_back(tmp_path / "a/out/entries")["host"].to_pylist() == ["../../x y"]
     assert read_back(tmp_path / "a/out/findings").num_rows == 0
     assert [path.name for path in (tmp_path / "a").iterdir()] == ["out"]
+
+
+def test_more_hosts_than_open_files_lose_no_row(tmp_path, monkeypatch):
+    monkeypatch.setattr(export, "_ROWS_PER_BATCH", 2048)
+    logged = [(f"wéb {number % 100}", f"line {number}") for number in range(5000)]
+    entries = (
+        {"__REALTIME_TIMESTAMP": "1778400000000000", "_HOSTNAME": host, "MESSAGE": said} for host, said in logged
+    )
+    (tmp_path / "log.json").write_text("".join(json.dumps(entry) + "\n" for entry in entries))
+
+    run("export", tmp_path, tmp_path / "log.json")
+
+    found = read_back(tmp_path / "entries").sort_by("id")
+    assert list(zip(found["host"].to_pylist(), found["message"].to_pylist(), strict=True)) == logged
+    assert list(tmp_path.glob("entries/*/*/part-1.parquet"))
 
 
 def test_an_export_replaces_an_earlier_one_and_nothing_else(tmp_path):

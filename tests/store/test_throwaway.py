@@ -43,16 +43,6 @@ def test_an_analysis_that_runs_short_of_memory_gets_more_and_finds_the_same(mega
     assert grown
 
 
-@pytest.mark.slow
-def test_an_export_that_runs_short_of_memory_gets_more_and_writes_the_same(tmp_path, monkeypatch):
-    with journal_scan.diagnose([MIXED]) as diagnosis:
-        expected = diagnosis.export(tmp_path / "roomy")
-        monkeypatch.setattr(diagnosis.session.store._share, "_small", 3)
-
-        assert diagnosis.export(tmp_path / "short") == expected
-        assert diagnosis.session.store._share._small > 3
-
-
 def test_a_query_that_runs_short_after_its_first_rows_says_so_as_any_other():
     db = duckdb.connect(config={"memory_limit": "20MB", "threads": 1})
 
