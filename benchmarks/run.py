@@ -183,10 +183,11 @@ class Bench:
         self.row("rescan, 100 new entries", again, "`--demo`", demo, 2.0)
 
     def startup(self) -> None:
+        one_line = self.text("one-line.txt", islice(loop(range(1)), 1))
         for what, arguments, modules, most in (
             ("`--help`", ["--help"], "typer", 2.0),
             ("`--demo`", ["--demo"], LIBRARIES, 2.5),
-            ("its floor: `rules list`, which reads no log", ["rules", "list"], LIBRARIES, None),
+            ("its floor: a scan of one healthy line", [one_line], LIBRARIES, None),
         ):
             importing = partial(run, [sys.executable, "-c", f"import {modules}"])
             ours, floor = in_turn(3 * self.rounds, partial(run, [OURS, *arguments]), importing)
