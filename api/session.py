@@ -51,6 +51,7 @@ class Session:
         self._warnings: dict[str, None] = {}
         self._blind = False
         self._described_id = 0
+        self._grows = bool(plan.store) or plan.purpose is Purpose.WATCH
         self._read_at_key = "local_read_at" if plan.local else "named_read_at"
         with store.reading() as db:
             moment = read_meta(db, self._read_at_key)
@@ -78,6 +79,7 @@ class Session:
 
         With `now`, a line that should have come by then counts as absent, though the log has not got there.
         """
+        self._grows = True
         due = self._schedule.is_due(now, ended=bool(self._feed and self._feed.ended))
         if changed := self._catch_up(now, progress, due=due, first=False):
             self._describe(check_filters=self.plan.purpose is not Purpose.WATCH)
@@ -188,7 +190,7 @@ class Session:
             self._warnings |= dict.fromkeys(load_state(db, plan.state_dir))
         elif has_news and plan.store:
             clear_state(db)  # A snapshot that is older than the log would contradict it.
-        self._schedule = Schedule(deadline=analyse(db, self.rules, now))
+        self._schedule = Schedule(deadline=analyse(db, self.rules, now, grows=self._grows))
         if self._feed and plan.store:
             write_meta(db, self._read_at_key, started.isoformat())
         return pruned

@@ -321,6 +321,10 @@ class RuleSet:
         return {match.term: match for owner in self.declared.values() for match in owner.match.walk()}
 
     @cached_property
+    def restart_terms(self) -> list[str]:
+        return [leaf.term for mark in self.marks.values() if mark.restart for leaf in mark.match.leaves()]
+
+    @cached_property
     def carried(self) -> list[Match]:
         """Every match of a carrier."""
         return [match for carrier in self.carriers.values() for match in carrier.leaves()]

@@ -36,4 +36,7 @@ def write_advice(db: Connection, ruleset: RuleSet) -> None:
         advice.append((number, entry.cause, entry.symptom, resolution, list(situation.probes(entry.probes))))
     insert(db, "stored.advice", pl.DataFrame(advice, _ADVICE, orient="row"))
     with registered(db, advised=situations.select("id", "findings").explode("findings")):
-        db.execute("UPDATE stored.findings f SET advice_id = a.id FROM advised a WHERE a.findings = f.id")
+        db.execute("""
+            UPDATE stored.findings f SET advice_id = a.id FROM advised a
+            WHERE a.findings = f.id AND advice_id IS DISTINCT FROM a.id
+        """)

@@ -1,8 +1,10 @@
 """Deriving findings from stored hits and state. The result depends on nothing else, however the log was read."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
+from math import inf
 from typing import NamedTuple
 
 import polars as pl
@@ -15,10 +17,14 @@ from ..why.units import Units
 from . import tables
 from .claims import claim_lines
 from .evaluation import Evaluation
-from .grouping import group_claims
-from .lines import count_hits, fetch_hits, fetch_horizons, locate
+from .folding import fold_claims
+from .grouping import group_claims, without_mere_support
+from .lines import count_hits, fetch_hits, fetch_horizons, latest_events, locate
 from .lives import write_lives
 from .planning import make_plan
+from .reach import find_reach
+from .resuming import Resumed
+from .settling import Settled, UnsettledError, choose_cut, forget_settled, load_settled, save_settled
 from .sql_matches import Queries
 from .summaries import summarise
 from .temporal import micros
@@ -45,70 +51,131 @@ class _Judged(NamedTuple):
     """The `event_id`, `claim`, `owner`, `kind` and `superseded_by` of every claim."""
     events: pl.DataFrame
     """The `ord`, `event_id` and `ts` of every line."""
+    unbounded_at: float
+    """The time of the last line that may bear on any other, however far from it."""
 
 
-def derive(db: Connection, ruleset: RuleSet, now: datetime | None = None) -> Derived:
+def derive(db: Connection, ruleset: RuleSet, now: datetime | None = None, *, grows: bool = False) -> Derived:
     """Rewrite findings, occurrences, marks and what explains each event.
 
-    `now` lets a watch pass the deadline of an absence though no line came.
+    `now` lets a watch pass the deadline of an absence though no line came. A store that `grows` is left with what
+    spares the next call most of its hits.
     """
-    known = tables.clear(db)
-    judged, deadline, answered = _judge(db, ruleset, now)
-    tables.write_explained(db, judged.claims, _write_failures(db, ruleset, judged, known))
-    del judged
+    deriving = _Deriving(db, ruleset, now, grows=grows)
+    deriving.write()
     complaints = Complaints(db)
     units = Units(db, ruleset, complaints)
-    open_outcomes(db, ruleset, complaints, units, known)
-    return Derived(deadline, answered, complaints, units)
+    open_outcomes(db, ruleset, complaints, units, deriving.known)
+    return Derived(deriving.deadline, deriving.answered, complaints, units)
 
 
-def _judge(db: Connection, ruleset: RuleSet, now: datetime | None) -> tuple[_Judged, datetime | None, set[str]]:
-    """Judge every match, and store the marks."""
-    queries = Queries(db, ruleset)
-    insert(db, "not_checked", queries.not_checked())
-    horizons = cache(lambda: fetch_horizons(db, micros(now - _EPOCH) if now else None))
-    restart_terms = [leaf.term for mark in ruleset.marks.values() if mark.restart for leaf in mark.match.leaves()]
+class _Deriving:
+    """The findings of the rules."""
 
-    breaks = write_lives(db, ruleset)
+    def __init__(self, db: Connection, ruleset: RuleSet, now: datetime | None, *, grows: bool) -> None:
+        self._db, self._ruleset = db, ruleset
+        self._horizons = cache(lambda: fetch_horizons(db, micros(now - _EPOCH) if now else None))
+        self._queries = Queries(db, ruleset)
+        present = count_hits(db)
+        self._plan, self._reach = make_plan(ruleset, present), find_reach(ruleset, present)
+        hits = sum(present.get(term, 0) for term in self._plan.wanted)
+        self._next_cut = choose_cut(db, hits) if grows and not self._reach.waits else None
+        self.known = tables.known_findings(db)
+        self.deadline: datetime | None = None
+        self.answered: set[str] = set()
 
-    plan = make_plan(ruleset, count_hits(db))
-    tables.write_plan(db, plan)
-    unjudged = {owner.id for owner in plan.as_they_are}
-    owners = [owner for owner in ruleset.declared.values() if owner.id not in unjudged]
+    def write(self) -> None:
+        if self._next_cut and (settled := load_settled(self._db, self._ruleset, self._plan)):
+            with suppress(UnsettledError):
+                return self._write(settled)
+        forget_settled(self._db)
+        return self._write(None)
 
-    def hold(rows: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, list[pl.DataFrame], list[int]]:
-        lines = locate(fetch_hits(db, plan.wanted, rows), restart_terms, breaks)
-        evaluation = Evaluation(ruleset, lines, horizons)
-        return lines.select("ord", "event_id", "ts"), evaluation.held_lines(owners), evaluation.deadlines
+    def _write(self, settled: Settled | None) -> None:
+        db, ruleset, cut = self._db, self._ruleset, self._next_cut
+        lives = write_lives(db, ruleset, settled.runs if settled else None)
+        if settled and lives.settled(settled.cut)[1] != settled.verdict:
+            raise UnsettledError
+        # The runs are set aside now, so that they are not in memory beside the lines.
+        moves_on = cut and not (settled and cut.until <= settled.cut.until)
+        runs, verdict = lives.settled(cut) if cut and moves_on else (None, 0)
+        breaks, resumed = lives.breaks, Resumed(db, settled) if settled else None
+        del lives
 
-    def judge(rows: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, pl.DataFrame, list[int]]:
-        events, held, deadlines = hold(rows)
+        tables.clear(db, resumed.cut if resumed else None)
+        insert(db, "not_checked", self._queries.not_checked())
+        tables.write_plan(db, self._plan)
+        judged = self._judge(breaks, resumed)
+        grouped = group_claims(ruleset, judged.standing) if judged.standing.height else None
+        self._write_failures(judged, grouped, resumed)
+
+        if cut and runs is not None and judged.unbounded_at < cut.hits:
+            folded = pl.DataFrame() if grouped is None else fold_claims(ruleset, grouped, cut.claims)
+            if folded is not None:
+                save_settled(db, ruleset, self._plan, Settled(cut, folded, runs, verdict))
+
+    def _judge(self, breaks: pl.DataFrame | None, resumed: Resumed | None) -> _Judged:
+        """Judge every match, and store the marks."""
+        events, claims, unbounded_at = self._claims([], breaks, resumed)
+        if self._queries.runnable(claims):
+            unbounded_at = inf
+        if resumed and unbounded_at >= resumed.cut.hits:
+            raise UnsettledError
+        tables.write_marks(self._db, claims.filter(pl.col("at") >= resumed.cut.rows) if resumed else claims)
+        # SQL reads what the other matches found. Its rows then count as hits like any others.
+        if rows := self._queries.hits(claims):
+            self._db.execute("DELETE FROM stored.marks")
+            events, claims, _ = self._claims(rows, breaks, None)
+            tables.write_marks(self._db, claims)
+        self.answered = {answer["term"][0] for answer in rows}
+        stands = (claims["kind"] == "rule") & claims["superseded_by"].is_null()
+        standing = claims.drop("term", "kind").filter(stands).with_columns(weight=1, is_folded=False)
+        return _Judged(
+            resumed.with_the_folded(standing) if resumed else standing,
+            claims.select("event_id", "claim", "owner", "kind", "superseded_by"),
+            events,
+            unbounded_at,
+        )
+
+    def _claims(
+        self, rows: Sequence[pl.DataFrame], breaks: pl.DataFrame | None, resumed: Resumed | None
+    ) -> tuple[pl.DataFrame, pl.DataFrame, float]:
+        db, ruleset = self._db, self._ruleset
+        among = latest_events(db, resumed.cut.hits, self._reach.lasting) if resumed else None
+        lines = locate(fetch_hits(db, self._plan.wanted, rows, among), ruleset.restart_terms, breaks)
+        lines = resumed.after_the_folded(lines) if resumed else lines
+        is_unbounded = pl.col("turn").is_not_null() | pl.col("term").is_in(self._reach.far)
+        events = lines.select("ord", "event_id", "ts")
+        unbounded_at = lines.select(pl.col("at").filter(is_unbounded).max()).item() or 0
+        unjudged = {owner.id for owner in self._plan.as_they_are}
+        evaluation = Evaluation(ruleset, lines, self._horizons)
+        held = evaluation.held_lines(owner for owner in ruleset.declared.values() if owner.id not in unjudged)
+        self.deadline = _EPOCH + timedelta(microseconds=min(evaluation.deadlines)) if evaluation.deadlines else None
+        del lines, evaluation
         claims = claim_lines(ruleset, held)
-        tables.write_marks(db, claims)
-        return events, claims, deadlines
+        return events, resumed.trusted(claims) if resumed else claims, unbounded_at
 
-    events, claims, deadlines = judge([])
-    # SQL reads what the other matches found. Its rows then count as hits like any others.
-    if rows := queries.hits(claims):
-        db.execute("DELETE FROM stored.marks")
-        events, claims, deadlines = judge(rows)
-    stands = (claims["kind"] == "rule") & claims["superseded_by"].is_null()
-    standing = claims.drop("term", "kind").filter(stands)
-    judged = _Judged(standing, claims.select("event_id", "claim", "owner", "kind", "superseded_by"), events)
-    deadline = _EPOCH + timedelta(microseconds=min(deadlines)) if deadlines else None
-    return judged, deadline, {answer["term"][0] for answer in rows}
-
-
-def _write_failures(db: Connection, ruleset: RuleSet, judged: _Judged, known: pl.DataFrame) -> pl.DataFrame | None:
-    """Store findings and their occurrences, and return the evidence, if there is any."""
-    if judged.standing["supporting"].all():
-        return None
-    grouped = group_claims(ruleset, judged.standing)
-    evidence = _evidence(grouped, judged.events)
-    ids = tables.write_findings(db, summarise(ruleset, grouped, evidence), known)
-    evidence = evidence.join(ids, on="group", how="left", maintain_order="left")
-    tables.write_occurrences(db, evidence)
-    return evidence
+    def _write_failures(self, judged: _Judged, grouped: pl.DataFrame | None, resumed: Resumed | None) -> None:
+        """Store the findings, their occurrences, and the account of each event."""
+        db, evidence, findings = self._db, None, None
+        if resumed and grouped is not None:
+            resumed.check_support(grouped)
+        if grouped is not None and not grouped["supporting"].all():
+            grouped = without_mere_support(grouped)
+            evidence = _evidence(grouped, judged.events)
+            findings = tables.with_stored_keys(db, summarise(self._ruleset, grouped, evidence))
+        cleared = pl.lit(value=True)
+        if resumed:
+            findings = resumed.rewritten(findings)
+            cleared = pl.col("event_id").is_in(
+                judged.events.filter(pl.col("ts") >= resumed.cut.rows)["event_id"].implode()
+            )
+        if evidence is not None and findings is not None:
+            ids = tables.write_findings(db, findings, self.known)
+            del findings
+            evidence = evidence.join(ids, on="group", how="left", maintain_order="left")
+            tables.write_occurrences(db, evidence.filter(cleared))
+        tables.write_explained(db, judged.claims, evidence, cleared)
 
 
 def _evidence(grouped: pl.DataFrame, events: pl.DataFrame) -> pl.DataFrame:

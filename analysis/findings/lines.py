@@ -19,7 +19,7 @@ import polars as pl
 from ...common.columns import beside, by_kind, compacted
 from ...rules.expressions import captured
 from ...rules.model import CAPTURED_IDS, OUTAGE
-from ...store.frames import Connection, fetch_frame
+from ...store.frames import Connection, fetch_frame, registered
 
 SEPARATOR = "|"
 QUALIFIER = "\x1f"
@@ -36,7 +36,18 @@ EVENT_CONTEXT = ", ".join(
 _HITS = "FROM stored.hits WHERE term IN (SELECT unnest($terms::VARCHAR[]))"
 _EVENTS_OF_HITS = f"""
 SELECT e.id AS event_id, epoch_us(e.ts) AS ts, e.host, NULL::VARCHAR AS identity, {EVENT_CONTEXT}
-FROM events e SEMI JOIN ({_HITS}) h ON h.event_id = e.id
+FROM events e SEMI JOIN ({{hits}}) h ON h.event_id = e.id
+"""
+# The processes that log no more count as one, or a loop would bring a line for each of its turns.
+_LATEST_EVENTS = f"""
+WITH latest AS (SELECT id, pid FROM stored.lines WHERE ts >= make_timestamptz($since::BIGINT))
+SELECT id FROM latest UNION ALL SELECT id FROM stored.lines WHERE ts IN (
+    SELECT max(ts) FROM ({_HITS}) JOIN stored.lines ON id = event_id WHERE ts < make_timestamptz($since::BIGINT)
+    GROUP BY hash(
+        term, host, source_id, boot_id, coalesce(unit, inferred_unit), captures['unit'], manager, program,
+        pid IS NULL, CASE WHEN pid IN (SELECT pid FROM latest) THEN pid END
+    )
+)
 """
 _HORIZONS = """
 SELECT host, source_id, boot_id, epoch_us(max(ts)) AS ts FROM stored.lines WHERE ts IS NOT NULL GROUP BY ALL
@@ -47,10 +58,19 @@ def count_hits(db: Connection) -> dict[str, int]:
     return dict(db.execute("SELECT term, count(*) FROM stored.hits GROUP BY term").fetchall())
 
 
-def fetch_hits(db: Connection, terms: list[str], answers: Sequence[pl.DataFrame]) -> pl.DataFrame:
+def latest_events(db: Connection, since: int, lasting: list[str]) -> pl.DataFrame:
+    """The `id` of each event from this time on, and of each writer's last hits before it of the lasting terms."""
+    return fetch_frame(db, _LATEST_EVENTS, {"since": since, "terms": lasting})
+
+
+def fetch_hits(
+    db: Connection, terms: list[str], answers: Sequence[pl.DataFrame], among: pl.DataFrame | None = None
+) -> pl.DataFrame:
     """The hits and the rows of SQL, in order. DuckDB is slow to carry maps through a join, so that is done here."""
-    events = _compact(fetch_frame(db, _EVENTS_OF_HITS, {"terms": terms}))
-    hits = _compact(fetch_frame(db, f"SELECT term, captures AS fields, event_id {_HITS}", {"terms": terms}))
+    chosen = _HITS if among is None else f"{_HITS} AND event_id IN (FROM among)"
+    with registered(db) if among is None else registered(db, among=among):
+        events = _compact(fetch_frame(db, _EVENTS_OF_HITS.format(hits=chosen), {"terms": terms}))
+        hits = _compact(fetch_frame(db, f"SELECT term, captures AS fields, event_id {chosen}", {"terms": terms}))
     rows = (
         hits.select("term", "event_id")
         .with_row_index("hit")

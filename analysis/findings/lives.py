@@ -1,44 +1,19 @@
-"""What became of each unit that failed, run by run. docs/incidents.md has the method.
+"""What became of each unit that failed, run by run. docs/incidents.md has the method."""
 
-A run lasts from a start to the next end. A fall is a line that tells of a run's failure. Times are in microseconds,
-and 0 with no clock.
-"""
-
-from collections.abc import Iterable
+from typing import NamedTuple
 
 import polars as pl
 
-from ...common import marks as m
-from ...rules.model import Declared, LineTest, RuleSet
+from ...rules.model import RuleSet
 from ...store.frames import Connection, fetch_frame, insert, registered
 from ..incidents.axis import REALM, SECOND
-from ..why.complaints import COMPLAINT
+from .runs import GAP, LOOP_WINDOW, Runs, settle
+from .settling import Cut
 
-_HELD, _SURELY_UP, _LOOP_WINDOW = 60 * SECOND, 300 * SECOND, 600 * SECOND
+_HELD, _SURELY_UP = 60 * SECOND, 300 * SECOND
 _FAR_LONGER = 5
+_OF_A_FALL = ("service", "recovered", "recovered_at", "is_down")
 
-_UP = (m.BEGUN, m.STARTED, m.RUNNING, m.STARTING, m.READY)
-_FALLS = (m.FAILED, m.SCHEDULED)
-_ENDS = (*_FALLS, m.FINISHED, m.ENDED, m.STOPPED)
-_MARK = pl.col("mark")
-
-_HITS = f"""
-    SELECT t.mark, l.id AS event_id, l.ts, coalesce(epoch_us(l.ts), l.monotonic, 0) AS clock, l.boot_id, l.host,
-        l.source_id, {REALM.format(host="l.host", ts="l.ts")}, coalesce(l.unit, l.inferred_unit) AS name, l.manager,
-        hash(realm, name, l.manager) AS service, l.logged_by, h.term, h.captures
-    FROM stored.hits h JOIN terms t USING (term) JOIN stored.lines l ON l.id = h.event_id
-    WHERE name IS NOT NULL
-"""
-_FALLEN = f"""
-    SELECT service, any_value(realm) AS realm, any_value(host) AS host, min(source_id) AS source_id,
-        any_value(name) AS unit, any_value(manager) AS manager
-    FROM ({_HITS}) WHERE mark IN {_FALLS} GROUP BY service
-"""
-_MARKS = f"""
-    SELECT service, mark, event_id, ts, clock, hash(boot_id) AS boot,
-        captures['_at_load'] IS NOT NULL AS at_load
-    FROM ({_HITS}) WHERE service IN (SELECT service FROM fallen)
-"""
 _ENDINGS = f"""
     WITH seen AS (
         SELECT {REALM.format(host="l.host", ts="l.ts")}, boot_id, count(*) AS lines, max(priority) AS mildest,
@@ -50,107 +25,54 @@ _ENDINGS = f"""
         coalesce(max(mildest) <= 4 AND sum(lines) >= 10, false) AS hides_starts, list(DISTINCT timer) AS timers
     FROM seen GROUP BY realm
 """
-_COMPLAINTS = f"""
-    SELECT service, event_id, hash(coalesce(captures['template'], term)) AS said
-    FROM ({_HITS}) WHERE logged_by IS DISTINCT FROM 'manager' AND service IN (SELECT service FROM repeating)
+_CLEAR = """
+    DELETE FROM stored.fallen_units;
+    DELETE FROM stored.falls WHERE service NOT IN (SELECT service FROM resumed);
+    DELETE FROM stored.falls f USING resumed r WHERE r.service = f.service AND event_id >= first_unread
 """
 
 
-def write_lives(db: Connection, ruleset: RuleSet) -> pl.DataFrame | None:
-    """Fill `stored.falls` and `stored.fallen_units` from the hits, since findings rest on this.
+class Lives(NamedTuple):
+    breaks: pl.DataFrame | None = None
+    """The line at which each unit's next outage would begin. None if no unit failed."""
+    runs: pl.DataFrame | None = None
+    """Each with what became of it."""
 
-    Returns the line at which each unit's next outage would begin, or None if no unit failed.
-    """
-    terms = _terms(ruleset.marks[name] for name in (*_UP, *_ENDS, m.STOPPING) if name in ruleset.marks)
-    with registered(db, terms=terms.filter(_MARK.is_in(_FALLS))):
-        fallen = fetch_frame(db, _FALLEN)
-    if fallen.is_empty():
-        return None
-    with registered(db, terms=terms, fallen=fallen):
-        marks = _in_runs(fetch_frame(db, _MARKS))
-    units = fallen.join(fetch_frame(db, _ENDINGS), on="realm").with_columns(
+    def settled(self, cut: Cut) -> tuple[pl.DataFrame, int]:
+        """The runs that need not be read again, and a hash of what later lines could still change before the cut."""
+        if self.runs is None or self.breaks is None:
+            return pl.DataFrame(), 0
+        runs = settle(self.runs, cut.rows)
+        breaks = self.breaks.filter(pl.col("ts").dt.epoch("us").fill_null(0) < cut.until)
+        hashes = pl.concat([runs["first_event", *_OF_A_FALL].hash_rows(), breaks["service", "event_id"].hash_rows()])
+        return runs.drop(_OF_A_FALL[1:]), hashes.to_frame().select(pl.first().bitwise_xor()).item() or 0
+
+
+def write_lives(db: Connection, ruleset: RuleSet, earlier: pl.DataFrame | None) -> Lives:
+    """Rewrite `stored.falls` and `stored.fallen_units`, which findings rest on. The falls of `earlier` runs stay."""
+    reader = Runs(db, ruleset, earlier)
+    with registered(db, resumed=reader.resumed):
+        db.execute(_CLEAR)
+    if reader.fallen.is_empty():
+        return Lives()
+    told, falls = reader.read()
+    units = reader.fallen.join(fetch_frame(db, _ENDINGS), on="realm").with_columns(
         has_timer=pl.col("timers").list.contains(pl.col("unit").str.replace(r"\.service$", ".timer"))
     )
-    runs = _with_recoveries(_with_health(_with_pace(_runs(marks, units))))
-    breaks = (
-        _with_complaints(db, ruleset, runs).filter(_breaks()).select("service", ts="began_at", event_id="first_event")
-    )
+    runs = _with_recoveries(_with_health(_with_pace(_with_lengths(told, units))))
+    breaks = runs.filter(_breaks()).select("service", ts="began_at", event_id="first_event")
     states = _states(runs).join(units, on="service").with_columns(is_down=_is_left_down())
-    falls = (
-        marks.filter(_MARK.is_in(_FALLS))
-        .select("event_id", "run")
-        .join(runs.select("run", "service", "recovered", "recovered_at"), on="run")
-        .join(states.select("service", "is_down"), on="service")
-        .select("event_id", "service", "recovered", "recovered_at", is_down=pl.col("is_down") & ~pl.col("recovered"))
-    )
-    told = ("service", "host", "unit", "manager", "is_down", "since", "loops", "is_job", "last_success", "failures")
-    insert(db, "stored.falls", falls)
-    insert(db, "stored.fallen_units", states[told])
-    return breaks.join(units["service", "host", "source_id", "unit", "manager"], on="service")
+    is_down = pl.col("service").is_in(states.filter("is_down")["service"].implode()) & ~pl.col("recovered")
+    runs = runs.select(*told.columns, "recovered", "recovered_at", is_down=is_down)
+    insert(db, "stored.falls", falls.join(runs["run", *_OF_A_FALL], on="run").drop("run"))
+    of_units = ("service", "host", "unit", "manager", "is_down", "since", "loops", "is_job", "last_success", "failures")
+    insert(db, "stored.fallen_units", states[of_units])
+    return Lives(breaks.join(units["service", "host", "source_id", "unit", "manager"], on="service"), runs)
 
 
-def _terms(owners: Iterable[Declared]) -> pl.DataFrame:
-    leaves = ((leaf, owner.id) for owner in owners for leaf in owner.match.leaves())
-    rows = [(leaf.term, name) for leaf, name in leaves if isinstance(leaf.source, LineTest)]
-    return pl.DataFrame(rows, {"term": pl.String, "mark": pl.String}, orient="row")
-
-
-def _in_runs(marks: pl.DataFrame) -> pl.DataFrame:
-    is_same = (pl.col("service") == pl.col("service").shift()) & (pl.col("boot") == pl.col("boot").shift())
-    # A unit file is judged whenever it is loaded, which does not stop a unit that runs.
-    last_step = pl.when(~pl.col("at_load")).then(_MARK).forward_fill().over("service", "boot")
-    last_end = pl.when(_MARK != m.STOPPING).then(_MARK).forward_fill().shift()
-    begins = (_MARK.is_in(_UP) & last_end.is_in(_ENDS)) | (
-        (_MARK == m.FINISHED) & last_end.is_in([*_FALLS, m.FINISHED, m.STOPPED])
-    )
-    return (
-        marks.sort("service", "clock", "event_id", "mark")
-        .filter(pl.struct("event_id", "mark", "at_load").is_first_distinct())
-        .filter(~(pl.col("at_load") & last_step.is_in(_UP).fill_null(False)))
-        .with_columns(run=(~is_same | begins).fill_null(True).cum_sum())
-    )
-
-
-def _runs(marks: pl.DataFrame, units: pl.DataFrame) -> pl.DataFrame:
-    def first(name: str, *of: str) -> pl.Expr:
-        return pl.when(_MARK.is_in(of)).then(name)
-
-    has = {
-        "seen_begin": _UP,
-        "started": (m.STARTED, m.RUNNING),
-        "ready": (m.READY,),
-        "finished": (m.FINISHED,),
-        "ended": (m.ENDED,),
-        "stopped": (m.STOPPING, m.STOPPED),
-        "failed": _FALLS,
-        "scheduled": (m.SCHEDULED,),
-    }
-    firsts = {
-        "end": first("clock", *_ENDS),
-        "fell": first("clock", *_FALLS),
-        "fell_at": first("ts", *_FALLS),
-        "fall": first("event_id", *_FALLS),
-        "stopping": first("event_id", m.STOPPING),
-        "started_at": first("ts", m.STARTED, m.RUNNING),
-        "ready_at": first("ts", m.READY),
-        "finished_at": first("ts", m.FINISHED),
-        "ended_at": first("ts", m.ENDED),
-    }
-    runs = (
-        marks.lazy()
-        .with_columns(**firsts, **{name: _MARK.is_in(of) for name, of in has.items()})
-        .group_by("run")
-        .agg(
-            pl.col("service", "boot").first(),
-            pl.col(firsts).min(),
-            pl.col(has).any(),
-            begin=pl.col("clock").first(),
-            began_at=pl.col("ts").first(),
-            first_event=pl.col("event_id").first(),
-        )
-        .join(units.lazy().select("service", "unit", "horizon", "has_timer"), on="service")
-        .sort("run")
-    )
+def _with_lengths(runs: pl.DataFrame, units: pl.DataFrame) -> pl.DataFrame:
+    """Add how long each was `up`, how it ended, and whether its unit `is_job`."""
+    runs = runs.join(units["service", "unit", "horizon", "has_timer"], on="service", maintain_order="left")
     quit = pl.col("ended") & ~pl.col("stopped") & ~pl.col("failed")
     is_job = pl.col("has_timer") | pl.col("finished").any().over("service") | (quit.sum().over("service") > 1)
     return runs.with_columns(
@@ -158,7 +80,7 @@ def _runs(marks: pl.DataFrame, units: pl.DataFrame) -> pl.DataFrame:
         asked=(pl.col("stopping") < pl.col("fall")).fill_null(False),
         succeeded=pl.col("finished") | quit,
         is_job=is_job.fill_null(False) & pl.col("unit").str.ends_with(".service"),
-    ).collect(engine="in-memory")
+    )
 
 
 def _of_last_failure(name: str | pl.Expr) -> pl.Expr:
@@ -169,10 +91,8 @@ def _of_last_failure(name: str | pl.Expr) -> pl.Expr:
 def _with_pace(runs: pl.DataFrame) -> pl.DataFrame:
     """Add `period`, to a failure that is one of a loop: the second within a minute, or the third within ten."""
     gap = pl.col("gap")
-    is_loop = (gap <= _HELD) | (gap + gap.shift().over("service") <= _LOOP_WINDOW)
-    return runs.with_columns(gap=pl.col("fell") - pl.col("fell").shift().over("service")).with_columns(
-        period=pl.when(is_loop & ~pl.col("is_job")).then(gap)
-    )
+    is_loop = (gap <= _HELD) | (gap + gap.shift().over("service") <= LOOP_WINDOW)
+    return runs.with_columns(gap=GAP).with_columns(period=pl.when(is_loop & ~pl.col("is_job")).then(gap))
 
 
 def _with_health(runs: pl.DataFrame) -> pl.DataFrame:
@@ -204,21 +124,6 @@ def _with_recoveries(runs: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _with_complaints(db: Connection, ruleset: RuleSet, runs: pl.DataFrame) -> pl.DataFrame:
-    """Add `said`, for the units that fail again soon: what the run complained of, by template or rule, as a number."""
-    repeating = runs.filter((pl.col("gap") <= _LOOP_WINDOW).any().over("service"))
-    if repeating.is_empty():
-        return runs.with_columns(said=pl.lit(None, pl.UInt64))
-    terms = _terms(ruleset.rules.values()).vstack(pl.DataFrame({"term": [COMPLAINT], "mark": [COMPLAINT]}))
-    with registered(db, terms=terms, repeating=repeating.select("service").unique()):
-        complaints = fetch_frame(db, _COMPLAINTS).sort("event_id")
-    begun = repeating.select("run", "service", event_id="first_event").sort("event_id")
-    of_runs = complaints.join_asof(begun, on="event_id", by="service", check_sortedness=False)["run", "said"].unique()
-    return runs.join(
-        of_runs.group_by("run").agg(pl.col("said").bitwise_xor()), on="run", how="left", maintain_order="left"
-    )
-
-
 def _breaks() -> pl.Expr:
     """Whether what fails from this run on is another outage than the last failure."""
 
@@ -232,7 +137,7 @@ def _breaks() -> pl.Expr:
     was_well = pl.col("serves") & (~pl.col("failed") | (pl.col("last_seen_begin") & (got_ready | outlasts)))
     # A crash may leave a trace that fails the next starts, so in a loop both reasons must have shown twice.
     is_settled = (other("said", 1) == other("said", 2)) & (said == other("said", -1))
-    is_news = pl.struct("service", "said", (pl.col("gap") > _LOOP_WINDOW).fill_null(True).cum_sum()).is_first_distinct()
+    is_news = pl.struct("service", "said", (pl.col("gap") > LOOP_WINDOW).fill_null(True).cum_sum()).is_first_distinct()
     has_another_why = pl.col("failed") & (said != other("said", 1)) & is_news & (by_hand | is_settled)
     return pl.col("last_fell").is_not_null() & (was_well | has_another_why)
 

@@ -53,15 +53,17 @@ class Queries:
     def _logs(self, program: str) -> bool:
         return bool(fetch_value(self._db, "SELECT true FROM stored.lines WHERE program = $p LIMIT 1", {"p": program}))
 
-    def hits(self, claims: pl.DataFrame) -> list[pl.DataFrame]:
-        """The rows of each query that can run and has any, in the shape of hits."""
+    def runnable(self, claims: pl.DataFrame) -> list[tuple[Match, Query]]:
         owners = set(claims["owner"].unique())
-        runnable = [
+        return [
             (match, query)
             for _, match, query in self._all
             if self._state.issuperset(query.needs) and (not query.given or not owners.isdisjoint(query.given))
         ]
-        if not runnable:
+
+    def hits(self, claims: pl.DataFrame) -> list[pl.DataFrame]:
+        """The rows of each query that can run and has any, in the shape of hits."""
+        if not (runnable := self.runnable(claims)):
             return []
         standing = claims.filter(pl.col("kind") == "rule", pl.col("superseded_by").is_null(), ~pl.col("supporting"))
         matches = standing.select(*_MATCHES_VIEW, rule="owner", ts=pl.col("ts").cast(TIMESTAMP))

@@ -34,11 +34,16 @@ def summarise(ruleset: RuleSet, claims: pl.DataFrame, evidence: pl.DataFrame) ->
     )
 
 
-def _grades(ruleset: RuleSet, claims: pl.DataFrame) -> pl.LazyFrame:
-    decisive = ~pl.col("supporting")
+def counter(ruleset: RuleSet, claims: pl.DataFrame) -> pl.Expr:
+    """The count that each claim states, under a rule that takes it from a capture."""
     rules = [ruleset.rules[owner] for owner in claims["owner"].unique()]
     counting = [rule for rule in rules if rule.count not in ("once", "events")]
-    counter = (pl.when(pl.col("owner") == rule.id).then(captured(rule.count)) for rule in counting)
+    stating = (pl.when(pl.col("owner") == rule.id).then(captured(rule.count)) for rule in counting)
+    return pl.coalesce(*stating, pl.lit(None, pl.String)).cast(pl.Int64, strict=False)
+
+
+def _grades(ruleset: RuleSet, claims: pl.DataFrame) -> pl.LazyFrame:
+    decisive = ~pl.col("supporting")
     return (
         claims.lazy()
         .with_columns(
@@ -47,8 +52,8 @@ def _grades(ruleset: RuleSet, claims: pl.DataFrame) -> pl.LazyFrame:
                 pl.when(pl.col(name).is_not_null()).then("rank").alias(f"{name}_rank")
                 for name in ("variant", "category")
             ),
-            counted=decisive & pl.col("counted"),
-            counter=pl.coalesce(*counter, pl.lit(None, pl.String)).cast(pl.Int64, strict=False),
+            counted=(decisive & pl.col("counted")) * pl.col("weight"),
+            counter=counter(ruleset, claims),
         )
         .group_by("group")
         .agg(

@@ -9,6 +9,7 @@ from ...rules.model import Mark
 from ...store.frames import Connection, fetch_frame, insert, registered
 from ...store.ledger import Ledger
 from .planning import Plan
+from .settling import Cut, before
 
 _FINDING_COLUMNS = (
     *("id", "key", "rule", "variant", "severity", "confidence", "count", "category", "icon", "fatal", "first", "last"),
@@ -19,10 +20,17 @@ _TS = pl.col("ts").cast(TIMESTAMP)
 # The key is hashed because its parts may be personal, as a session key is.
 _STORED_KEYS = "SELECT rule || ':' || left(md5(key), 16) AS key FROM long_keys"
 _PLAIN_TERMS = pl.Schema({"term": pl.String, "owner": pl.String, "is_mark": pl.Boolean})
-_REWRITTEN = (
-    *("occurrences", "not_checked", "stored.marks", "stored.plain_terms"),
-    *("stored.findings", "stored.advice", "stored.explained", "stored.falls", "stored.fallen_units"),
-)
+_ALWAYS_REWRITTEN = ("not_checked", "stored.plain_terms", "stored.advice")
+_OF_HITS = ("occurrences", "stored.marks", "stored.findings", "stored.explained")
+# An outcome's finding has no process, and a line that only an outcome explains has no rule.
+_CLEAR_LATEST = """
+DELETE FROM occurrences WHERE NOT {old_rows} OR finding_id IN (SELECT id FROM stored.findings WHERE process IS NULL);
+DELETE FROM stored.marks WHERE NOT {old_rows};
+DELETE FROM stored.findings WHERE epoch_us(last) >= {findings} OR process IS NULL;
+DELETE FROM stored.explained WHERE rule IS NULL OR event_id NOT IN (SELECT id FROM stored.lines WHERE {old_rows});
+UPDATE stored.findings SET resolution = NULL WHERE resolution IS NOT NULL
+"""
+_KNOWN = "SELECT key, id FROM stored.findings"
 # A failed request is marked to be counted, and stays unexplained.
 _EXPLAINED_AS_HARMLESS = f"""
 INSERT INTO stored.explained (event_id, rule, level)
@@ -36,11 +44,15 @@ GROUP BY event_id
 """
 
 
-def clear(db: Connection) -> pl.DataFrame:
-    """Empty every derived table, and return the `key` and `id` of the findings that there were."""
-    known = fetch_frame(db, "SELECT key, id FROM stored.findings")
-    db.execute(";".join(f"DELETE FROM {table}" for table in _REWRITTEN))
-    return known
+def known_findings(db: Connection) -> pl.DataFrame:
+    return fetch_frame(db, _KNOWN)
+
+
+def clear(db: Connection, cut: Cut | None) -> None:
+    """Delete what was derived from the hits: all of it, or what lines from the cut on can change."""
+    db.execute(";".join(f"DELETE FROM {table}" for table in (*_ALWAYS_REWRITTEN, *(() if cut else _OF_HITS))))
+    if cut:
+        db.execute(_CLEAR_LATEST.format(old_rows=before(cut.rows), findings=cut.findings))
 
 
 def write_plan(db: Connection, plan: Plan) -> None:
@@ -55,13 +67,16 @@ def write_marks(db: Connection, claims: pl.DataFrame) -> None:
     insert(db, "stored.marks", marks.select("event_id", "host", "unit", "manager", "fields", _TS, mark="owner"))
 
 
+def with_stored_keys(db: Connection, findings: pl.DataFrame) -> pl.DataFrame:
+    with registered(db, long_keys=findings.select("rule", "key")):
+        return findings.with_columns(fetch_frame(db, _STORED_KEYS))
+
+
 def write_findings(db: Connection, findings: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     """Store the findings, and return the `group`, `finding_id` and `gravity` of each."""
-    with registered(db, long_keys=findings.select("rule", "key")):
-        keys = fetch_frame(db, _STORED_KEYS).join(known, on="key", how="left", maintain_order="left")
+    keys = findings.select("key").join(known, on="key", how="left", maintain_order="left")
     highest = known.select(pl.col("id").max().fill_null(Ledger.load(db).id_floor)).item()
     numbered = findings.with_columns(
-        keys["key"],
         keys["id"].fill_null(keys["id"].is_null().cum_sum().cast(pl.Int64) + highest),
         pl.col("first", "last").cast(TIMESTAMP),
     )
@@ -74,8 +89,8 @@ def write_occurrences(db: Connection, evidence: pl.DataFrame) -> None:
     insert(db, "occurrences", lines.select("event_id", "finding_id", "fields", _TS, rule="owner"))
 
 
-def write_explained(db: Connection, claims: pl.DataFrame, evidence: pl.DataFrame | None) -> None:
-    """Give each event its best account: a failure, else a line beside one, else a benign entry, else a mark."""
+def write_explained(db: Connection, claims: pl.DataFrame, evidence: pl.DataFrame | None, cleared: pl.Expr) -> None:
+    """Give each cleared event its best account: a failure, else a line beside one, else a benign entry, else a mark."""
     accounts = [
         claims.lazy()
         .filter(kind="benign")
@@ -94,6 +109,7 @@ def write_explained(db: Connection, claims: pl.DataFrame, evidence: pl.DataFrame
     best = (
         pl.concat(accounts, how="diagonal")
         .drop_nulls("event_id")
+        .filter(cleared)
         .sort("event_id", "standing", "claim", descending=[False, True, False], nulls_last=True)
         .filter(pl.col("event_id").ne_missing(pl.col("event_id").shift()))
         .drop("claim", "standing")

@@ -132,7 +132,7 @@ def _small_ones_joined(runs: Iterator[_Run]) -> Iterator[list[_Run]]:
         yield joined
 
 
-def analyse(db: Connection, rules: RuleSet, now: datetime | None = None) -> datetime | None:
+def analyse(db: Connection, rules: RuleSet, now: datetime | None = None, *, grows: bool = False) -> datetime | None:
     """Work out findings and incidents anew. Returns when the next absence falls due."""
     ledger = Ledger.load(db)
     if ledger.unanalysed_from is not None:
@@ -141,7 +141,7 @@ def analyse(db: Connection, rules: RuleSet, now: datetime | None = None) -> date
         join_ids(db, ledger.unanalysed_from)
         ledger.unanalysed_from = None
         ledger.save(db)
-    derived = derive(db, rules, now)
+    derived = derive(db, rules, now, grows=grows)
     link_incidents(db, rules, derived.units)
     write_advice(db, rules)
     return derived.deadline

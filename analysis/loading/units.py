@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from ...common.columns import evaluate
 from ...dialects import all_dialects
 from ...ingest.systemd import JOB_RESULT, UNIT_CUT_OFF
 from ...ingest.units import name_of_description, name_of_unit, programs_with_units
@@ -14,6 +13,12 @@ WINDOW_LINES = 500_000
 # In a journal's own forms an entry lacks a unit only where it is about none.
 _MANAGER_IN_TEXT = "program = 'systemd' AND unit IS NULL AND seqnum IS NULL AND part_of IS NULL"
 _NO_NAME = "|node(js)?|bun|deno|p?npm|yarn|env|(ba)?sh|python[0-9.]*|java|ruby|perl|php[0-9.]*|dotnet|.*[.](sh|py|js)"
+# Only a description, which follows a dash, can name a service otherwise than its unit does.
+_SUMMARY = """
+    SELECT min(id) AS id, host, inferred_unit, is_stated, CASE WHEN contains(text, ' - ') THEN text END AS text,
+        bool_or(CASE WHEN NOT is_stated THEN regexp_matches(text, $lacking) END) AS may_lack_unit
+    FROM (SELECT *, coalesce(contains(text, inferred_unit), false) AS is_stated FROM ({lines})) GROUP BY ALL
+"""
 _SERVICE = pl.col("inferred_unit")
 _TEXT, _STATED = pl.col("text"), pl.col("stated")
 
@@ -63,21 +68,24 @@ def _complete_lone_service(db: Connection, source: int) -> None:
 
 def _complete_window(db: Connection, start: int) -> None:
     # Login sessions are most of what a manager logs, and none of them is a service.
-    query = f"""
+    lines = f"""
         SELECT id, source_id, coalesce(host, '') AS host, pid, epoch(ts) AS t, inferred_unit,
             left(coalesce(text, substr(message, text_start + 1)), 300) AS text
         FROM stored.lines
         WHERE {_MANAGER_IN_TEXT} AND id BETWEEN {start - WINDOW_LINES} AND {start + WINDOW_LINES}
             AND NOT regexp_matches(message, 'Session [0-9c]+ of|session-[0-9c]+[.]scope')
     """
-    lines = fetch_frame(db, query).sort("host", "pid", "id")
+    # A loop is many lines that say which unit they are about, and need not leave DuckDB.
+    summary = fetch_frame(db, _SUMMARY.format(lines=lines), {"lacking": f"^{JOB_RESULT} |{UNIT_CUT_OFF}"})
     services = (
-        lines.filter(_SERVICE.str.ends_with(".service") & _TEXT.str.contains(_SERVICE, literal=True))
+        summary.filter(_SERVICE.str.ends_with(".service") & pl.col("is_stated"))
         .select("id", "host", name=name_of_unit(all_dialects()), named=_SERVICE)
         .sort("id")
         .unique(["host", "name"], keep="first")
     )
-    described = _described_units(lines, services)
+    described = services.clear()
+    if summary["may_lack_unit"].any():
+        described = _described_units(fetch_frame(db, lines).sort("host", "pid", "id"), services)
     with registered(db, first_named=services, described=described):
         if described.height:
             db.execute("UPDATE stored.lines l SET inferred_unit = d.named FROM described d WHERE l.id = d.id")
@@ -97,8 +105,6 @@ def _described_units(lines: pl.DataFrame, services: pl.DataFrame) -> pl.DataFram
         description=pl.when(_STATED.is_null()).then(_TEXT).str.extract(rf"^{JOB_RESULT} (.+?)\.*$"),
         cut_off=_TEXT.str.contains(UNIT_CUT_OFF),
     )
-    if not evaluate(lines, description.is_not_null() | pl.col("cut_off")).any():
-        return lines.clear().select("id", named=_SERVICE)
     name = name_of_description(description, all_dialects())
     known = pl.when(description.is_not_null()).then(paired.drop_nulls().first().over("host", description))
     return (

@@ -113,7 +113,7 @@ def _changes(marks: list[_Mark], units: Units) -> Iterator[tuple[_Mark, str]]:
 def _is_booting(mark: _Mark, units: Units) -> bool:
     """Where a log or a boot begins, everything starts for the first time."""
     senders = units.complaints.senders
+    if mark.clock - senders.realms[mark.realm].first < LEAST_HISTORY:
+        return True
     boots = sorted(extent.first for (realm, _), extent in senders.boots.items() if realm == mark.realm)[1:]
-    booted = (*boots, *units.times_anywhere(mark.realm, BOOTED))
-    log_begins = senders.realms[mark.realm].first
-    return mark.clock - log_begins < LEAST_HISTORY or any(0 <= mark.clock - boot <= _BOOTING for boot in booted)
+    return any(0 <= mark.clock - boot <= _BOOTING for boot in (*boots, *units.times_anywhere(mark.realm, BOOTED)))

@@ -41,8 +41,8 @@ DEFAULTS = {"host": "gw1", "unit": "app.service", "pid": 7, "source_id": 1, "lev
 class Engine:
     """A store and rules. A line is its text, or a mapping of columns in which `at` is seconds, or None for no clock."""
 
-    def __init__(self, ruleset: RuleSet) -> None:
-        self.ruleset = ruleset
+    def __init__(self, ruleset: RuleSet, *, grows: bool = False) -> None:
+        self.ruleset, self._grows = ruleset, grows
         self.store = Store.throwaway()
         self.deadline: float | None = None
         self._count = 0
@@ -59,7 +59,8 @@ class Engine:
         with self.store.writing() as db:
             insert(db, "stored.lines", events.select(*COLUMNS))
             insert(db, "stored.hits", tag(self.ruleset, events))
-            deadline = derive(db, self.ruleset, None if now is None else START + timedelta(seconds=now)).deadline
+            moment = None if now is None else START + timedelta(seconds=now)
+            deadline = derive(db, self.ruleset, moment, grows=self._grows).deadline
             write_advice(db, self.ruleset)
         self.deadline = deadline and (deadline - START).total_seconds()
         return self
@@ -95,11 +96,11 @@ def load(tmp_path: Path) -> Callable[[str], RuleSet]:
 
 
 @pytest.fixture
-def engine(load: Callable[[str], RuleSet]) -> Iterator[Callable[[str], Engine]]:
+def engine(load: Callable[[str], RuleSet]) -> Iterator[Callable[..., Engine]]:
     engines: list[Engine] = []
 
-    def with_rules(text: str) -> Engine:
-        engines.append(Engine(load(text)))
+    def with_rules(text: str, *, grows: bool = False) -> Engine:
+        engines.append(Engine(load(text), grows=grows))
         return engines[-1]
 
     yield with_rules
