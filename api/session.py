@@ -263,7 +263,7 @@ def _started(plan: Plan, rules: RuleSet | None, progress: Progress | None) -> Se
                     f"The store had findings of {', '.join(unknown)}, but not the rules. Name them once with --rules."
                 )
                 plan = replace(plan, warnings=(*plan.warnings, lost))
-        session = Session(plan, store, rulebook, feed)
+            session = Session(plan, store, rulebook, feed)
         session.start(progress)
     except BaseException:
         store.close()

@@ -121,7 +121,7 @@ class Bench:
                 return run([OURS, log, "--db", store])
 
             unchanged = partial(run, [OURS, log, "--db", store])
-            again, least, demo = in_turn(self.rounds, after_a_line, unchanged, partial(run, [OURS, "--demo"]))
+            again, least, demo = in_turn(3 * self.rounds, after_a_line, unchanged, partial(run, [OURS, "--demo"]))
         self.row("one new line in a store of that loop", again, "`--demo`", demo, 2.0)
         self.row("its floor: no new line, and so no analysis", least, "`--demo`", demo, None)
 

@@ -120,6 +120,7 @@ def _rare_near_incidents(db: Connection, scope: Scope, covered: Coverage) -> lis
 
 def _ranked(db: Connection, scope: Scope, covered: Coverage, tallied: pl.DataFrame) -> pl.DataFrame:
     found = templates(tallied)
+    is_new = _is_new(db, scope, covered) if found.height else pl.lit(False)
     # Everyday traffic is near every incident, and far from them too.
     near = pl.when(pl.col("near_count") * 2 > pl.col("count")).then("near")
     # Of two warnings the more frequent matters more, and of two ordinary lines the rarer.
@@ -127,7 +128,7 @@ def _ranked(db: Connection, scope: Scope, covered: Coverage, tallied: pl.DataFra
     weight = pl.col("level").to_physical() * 2 + pl.col("began") * 3 + pl.col("near").is_not_null() * 2
     return (
         found.lazy()
-        .with_columns(new=_is_new(db, scope, covered), near=near, grave=pl.col("level").is_in(_GRAVE))
+        .with_columns(new=is_new, near=near, grave=pl.col("level").is_in(_GRAVE))
         .with_columns(began=pl.col("new") | pl.col("outcome") | (pl.col("near").is_not_null() & _is_sudden(covered)))
         .filter("inside")
         .sort("grave", weight, volume, "last", "event_id", descending=True, nulls_last=True)

@@ -33,7 +33,7 @@ EVENT_CONTEXT = ", ".join(
         *(f"coalesce('{name}' IN e.inferred, false) AS {name}_inferred" for name in INFERABLE_IDS),
     ]
 )
-_HITS = "FROM stored.hits WHERE term IN (SELECT unnest($terms::VARCHAR[]))"
+_HITS = "FROM stored.hits WHERE term IN $terms::VARCHAR[]"
 _EVENTS_OF_HITS = f"""
 SELECT e.id AS event_id, epoch_us(e.ts) AS ts, e.host, NULL::VARCHAR AS identity, {EVENT_CONTEXT}
 FROM events e SEMI JOIN ({{hits}}) h ON h.event_id = e.id

@@ -79,6 +79,11 @@ def captured(name: str) -> str:
     return f"field:{name}"
 
 
+def in_order(clock: str, event: str) -> pl.Expr:
+    """One number that orders lines by their time, and within a tick by their id."""
+    return pl.col(clock).cast(pl.Int128) * 2**62 + pl.col(event).fill_null(0)
+
+
 def load_axis(db: Connection, captures: Collection[str]) -> Axis:
     names = {f"capture_{n}": name for n, name in enumerate(captures)}
     columns = "".join(f", fields[${parameter}] AS {parameter}" for parameter in names)
@@ -99,8 +104,7 @@ def load_axis(db: Connection, captures: Collection[str]) -> Axis:
 def _on_one_axis(lines: pl.DataFrame, marks: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     moment = ["clock", "event_id"]
     both = pl.concat([lines[moment], marks[moment]], rechunk=True)
-    clock, event = (pl.col(name).fill_null(0).rank("dense").cast(pl.UInt64) for name in moment)
-    at = both.select(clock * 2**32 + event).to_series().rank("dense").cast(pl.Int64)
+    at = both.select(in_order(*moment).rank("dense").cast(pl.Int64)).to_series()
     return (
         lines.with_columns(at=at.head(lines.height)).sort("at"),
         marks.with_columns(at=at.slice(lines.height)).sort("at"),

@@ -6,7 +6,7 @@ from ...common.columns import TIMESTAMP
 from ...common.marks import FINISHED, PLUGIN_NAME, PLUGINS_LOADED, READY, STARTED
 from ...rules.model import RuleSet
 from ...store.frames import Connection, fetch_frame, registered
-from .axis import MARKS, Axis, captured
+from .axis import MARKS, Axis, captured, in_order
 
 PLUGIN = "plugin"
 # What a finding and a mark must share under each basis: as a finding has it, and as a mark `m` has it.
@@ -62,11 +62,11 @@ def _by_marks(db: Connection, findings: pl.DataFrame, ruleset: RuleSet) -> pl.La
         shared += " WHEN basis THEN m.fields[basis]"  # Any other is a capture.
     with registered(db, waits=waiting.filter(pl.col("wait").is_first_distinct()).select("wait", *_WAIT)):
         marks = fetch_frame(db, _AWAITED_MARKS.format(shared=shared), {"marks": waiting["mark"].unique().to_list()})
-    ends = waiting.lazy().select("id", "wait", moment=_moment("last_clock", "last_line"))
+    ends = waiting.lazy().select("id", "wait", moment=in_order("last_clock", "last_line"))
     return (
         ends.sort("moment")
         .join_asof(
-            marks.lazy().select("wait", "event_id", "ts", moment=_moment("clock", "event_id")).sort("moment"),
+            marks.lazy().select("wait", "event_id", "ts", moment=in_order("clock", "event_id")).sort("moment"),
             on="moment",
             by="wait",
             strategy="forward",
@@ -97,8 +97,3 @@ def _waiting(findings: pl.DataFrame, ruleset: RuleSet) -> pl.DataFrame:
         .with_columns(wait=pl.struct(_WAIT).hash())
         .collect(engine="in-memory")
     )
-
-
-def _moment(clock: str, event: str) -> pl.Expr:
-    """One number that orders lines by their time, and within a tick by their id."""
-    return pl.col(clock).cast(pl.Int128) * 2**62 + pl.col(event).fill_null(0)
