@@ -24,7 +24,7 @@ from .lives import write_lives
 from .planning import make_plan
 from .reach import find_reach
 from .resuming import Resumed
-from .settling import Settled, UnsettledError, choose_cut, forget_settled, load_settled, save_settled
+from .settling import Settled, UnsettledError, choose_cut, forget_settled, load_settled, pack, save_settled, unpack
 from .sql_matches import Queries
 from .summaries import summarise
 from .temporal import micros
@@ -93,12 +93,12 @@ class _Deriving:
 
     def _write(self, settled: Settled | None) -> None:
         db, ruleset, cut = self._db, self._ruleset, self._next_cut
-        lives = write_lives(db, ruleset, settled.runs if settled else None)
-        if settled and lives.settled(settled.cut)[1] != settled.verdict:
+        if cut and settled and cut.until <= settled.cut.until:
+            cut = None
+        lives = write_lives(db, ruleset, unpack(settled.runs) if settled else None)
+        if settled and lives.verdict(settled.cut) != settled.verdict:
             raise UnsettledError
-        # The runs are set aside now, so that they are not in memory beside the lines.
-        moves_on = cut and not (settled and cut.until <= settled.cut.until)
-        runs, verdict = lives.settled(cut) if cut and moves_on else (None, 0)
+        settled_lives = (pack(lives.settled_runs(cut)), lives.verdict(cut)) if cut else None
         breaks, resumed = lives.breaks, Resumed(db, settled) if settled else None
         del lives
 
@@ -109,10 +109,10 @@ class _Deriving:
         grouped = group_claims(ruleset, judged.standing) if judged.standing.height else None
         self._write_failures(judged, grouped, resumed)
 
-        if cut and runs is not None and judged.unbounded_at < cut.hits:
+        if cut and settled_lives and judged.unbounded_at < cut.hits:
             folded = pl.DataFrame() if grouped is None else fold_claims(ruleset, grouped, cut.claims)
             if folded is not None:
-                save_settled(db, ruleset, self._plan, Settled(cut, folded, runs, verdict))
+                save_settled(db, ruleset, self._plan, Settled(cut, pack(folded), *settled_lives))
 
     def _judge(self, breaks: pl.DataFrame | None, resumed: Resumed | None) -> _Judged:
         """Judge every match, and store the marks."""

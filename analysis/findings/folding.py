@@ -2,11 +2,13 @@
 
 import polars as pl
 
+from ...common.columns import evaluate
 from ...rules.model import RuleSet
 from .grouping import ADDED_COLUMNS
 from .lines import INFERABLE_IDS
 from .summaries import counter
 
+_AT_A_TIME = 50_000
 _SUMMARISED = (
     *("group", "rank", "host", "boot_id", "unit", "manager", "outage", "channel", "session"),
     *(f"{name}_inferred" for name in INFERABLE_IDS),
@@ -19,34 +21,30 @@ def fold_claims(ruleset: RuleSet, grouped: pl.DataFrame, before: int) -> pl.Data
     A finding with no gap in its key can always go on, but is left out: its stored key shows when it does.
     """
     last, patience = pl.col("at").max().over("group"), pl.col("patience")
-    may_go_on = (before - last <= patience.fill_null(0)) | (
-        patience.is_null() & pl.col("supporting").all().over("group")
-    )
-    old = grouped.filter(may_go_on, pl.col("at") < before)
-    if old["turn"].is_not_null().any():
+    awaits_finding = patience.is_null() & pl.col("supporting").all().over("group")
+    is_old = evaluate(grouped, (pl.col("at") < before) & ((before - last <= patience.fill_null(0)) | awaits_finding))
+    if (is_old & grouped["turn"].is_not_null()).any():
         return None
-    weight, kind = pl.col("weight"), pl.col("kind")
-    kinds = old.select(
-        "weight",
-        kind=pl.struct(*_SUMMARISED, pl.col("fields").map.keys().hash()).hash(),
-        counter=counter(ruleset, old),
+    kind = pl.struct(*_SUMMARISED, pl.col("fields").map.keys().hash()).hash()
+    columns = ("weight", kind.alias("kind"), counter(ruleset, grouped).alias("counter"))
+    kinds = pl.concat(part.select(columns) for part in grouped.iter_slices(_AT_A_TIME)).with_row_index("row")
+    row = pl.col("row")
+    of_kinds = (
+        kinds.filter(is_old)
+        .group_by("kind")
+        .agg(pl.col("weight").sum(), first=row.min(), last=row.max(), highest=row.max_by("counter"))
     )
-    highest = pl.when(pl.col("counter") == pl.col("counter").max().over("kind")).then(kind)
-    kept = kinds.select(
-        pl.when(kind.is_first_distinct())
-        .then(weight.sum().over("kind"))
-        .when(kind.is_last_distinct() | (highest.is_first_distinct() & highest.is_not_null()))
-        .then(0)
-        .cast(kinds["weight"].dtype)
-    ).to_series()
-    return (
-        old.filter(kept.is_not_null())
-        .drop(ADDED_COLUMNS)
-        .with_columns(
-            weight=kept.drop_nulls(),
-            is_folded=True,
-            evidence=pl.lit([], old["evidence"].dtype),
-            ord=pl.col("ord").rle_id(),
-            claim=pl.int_range(pl.len()).cast(old["claim"].dtype),
-        )
+    kept = (
+        of_kinds.unpivot(["first", "last", "highest"], index="weight", value_name="row")
+        .drop_nulls("row")
+        .group_by("row")
+        .agg(pl.col("weight").filter(pl.col("variable") == "first").sum())
+        .sort("row")
+    )
+    return grouped.drop(ADDED_COLUMNS)[kept["row"]].with_columns(
+        kept["weight"],
+        is_folded=True,
+        evidence=pl.lit([], grouped["evidence"].dtype),
+        ord=pl.col("ord").rle_id(),
+        claim=pl.int_range(pl.len()).cast(grouped["claim"].dtype),
     )

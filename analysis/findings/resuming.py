@@ -3,7 +3,7 @@
 import polars as pl
 
 from ...store.frames import Connection, fetch_frame, fetch_value, registered
-from .settling import Settled, UnsettledError
+from .settling import Settled, UnsettledError, unpack
 from .tables import with_stored_keys
 
 _SPANNING = """
@@ -16,7 +16,7 @@ class Resumed:
     """To be made before anything is cleared."""
 
     def __init__(self, db: Connection, settled: Settled) -> None:
-        self._db, self.cut, self._folded = db, settled.cut, settled.claims
+        self._db, self.cut, self._folded = db, settled.cut, unpack(settled.claims)
         self._spanning = fetch_frame(db, _SPANNING, {"findings": self.cut.findings, "rows": self.cut.rows})
 
     def after_the_folded(self, lines: pl.DataFrame) -> pl.DataFrame:

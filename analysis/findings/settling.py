@@ -5,7 +5,7 @@ Times are in microseconds.
 
 from base64 import b64decode, b64encode
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NewType
 
 import polars as pl
 
@@ -62,12 +62,24 @@ class Cut:
         return self.claims - 2 * REACH
 
 
+Packed = NewType("Packed", str)
+"""A frame as text. It is small enough to hold beside the lines of a storm."""
+
+
+def pack(frame: pl.DataFrame) -> Packed:
+    return Packed(b64encode(frame.write_ipc(None, compression="zstd").getvalue()).decode())
+
+
+def unpack(packed: Packed) -> pl.DataFrame:
+    return pl.read_ipc(b64decode(packed))
+
+
 @dataclass(frozen=True)
 class Settled:
     cut: Cut
-    claims: pl.DataFrame
+    claims: Packed
     """Those before the cut, folded, of the findings that may go on."""
-    runs: pl.DataFrame
+    runs: Packed
     """The earlier runs of units that fail again and again."""
     verdict: int
     """A hash of what became of those runs, and of where outages began."""
@@ -94,15 +106,12 @@ def load_settled(db: Connection, ruleset: RuleSet, plan: Plan) -> Settled | None
     kept = read_meta(db, _KEY)
     if kept is None or kept["input"] != _input(db, ruleset, plan, cut := Cut(kept["until"])):
         return None
-    claims, runs = (pl.read_ipc(b64decode(kept[name])) for name in ("claims", "runs"))
-    return Settled(cut, claims, runs, kept["verdict"])
+    return Settled(cut, kept["claims"], kept["runs"], kept["verdict"])
 
 
 def save_settled(db: Connection, ruleset: RuleSet, plan: Plan, settled: Settled) -> None:
-    kept = {"until": settled.cut.until, "input": _input(db, ruleset, plan, settled.cut), "verdict": settled.verdict}
-    for name, frame in (("claims", settled.claims), ("runs", settled.runs)):
-        kept[name] = b64encode(frame.write_ipc(None, compression="zstd").getvalue()).decode()
-    write_meta(db, _KEY, kept)
+    kept = {"until": settled.cut.until, "claims": settled.claims, "runs": settled.runs, "verdict": settled.verdict}
+    write_meta(db, _KEY, kept | {"input": _input(db, ruleset, plan, settled.cut)})
 
 
 def forget_settled(db: Connection) -> None:

@@ -33,7 +33,7 @@ _FINDINGS = """
 
 _FIRST_LINES = f"""
     SELECT f.id, l.pid, l.unit IS NULL AS unit_inferred, f.first IS NOT NULL OR l.monotonic IS NOT NULL AS timed,
-        {REALM.format(host="f.host", ts="f.first")}
+        {REALM.format(host="f.host", ts="f.first")}, hash(realm, concat_ws(' ', f.unit, f.manager)) AS service_hash
     FROM stored.findings f
     LEFT JOIN stored.lines l ON l.id = f.first_event
 """
@@ -61,7 +61,8 @@ MARKS = f"""
     JOIN stored.lines l ON l.id = m.event_id
 """
 _LIFECYCLE = f"""
-    SELECT mark, event_id, ts, clock, realm, service FROM ({MARKS}) WHERE mark IN {SCHEDULED, STARTED, EXITED}
+    SELECT mark::ENUM{SCHEDULED, STARTED, EXITED} AS mark, event_id, ts, clock, hash(realm, service) AS service_hash
+    FROM ({MARKS}) m WHERE m.mark IN {SCHEDULED, STARTED, EXITED}
 """
 
 
@@ -71,7 +72,7 @@ class Axis:
     """In order of `at`, with the `at` and `clock` of the first line, and `last_at`, `last_clock` and `last_line`."""
     lines: pl.DataFrame
     marks: pl.DataFrame
-    """The starts, exits and scheduled restarts of units."""
+    """The starts, exits and scheduled restarts of units. `service_hash` stands for the realm and the service."""
 
 
 def captured(name: str) -> str:
@@ -120,7 +121,7 @@ def _with_lifecycle(findings: pl.DataFrame, lines: pl.DataFrame, marks: pl.DataF
         marked = lines.join(marks.filter(pl.col("mark").is_in(names)), on="event_id", how="semi")
         return pl.col("id").is_in(marked["finding"].implode())
 
-    starts = marks.filter(mark=STARTED).select("realm", "service", next_start="at")
+    starts = marks.filter(mark=STARTED).select("service_hash", next_start="at")
     restarted = pl.col("next_start").le(pl.col("last_at")).fill_null(False)
     of_whole_unit = pl.all_horizontal(pl.col("channel", "session").is_null())
     return (
@@ -128,7 +129,7 @@ def _with_lifecycle(findings: pl.DataFrame, lines: pl.DataFrame, marks: pl.DataF
             starts,
             left_on="at",
             right_on="next_start",
-            by=["realm", "service"],
+            by="service_hash",
             strategy="forward",
             check_sortedness=False,
         )

@@ -13,18 +13,18 @@ def count_restarts(members: pl.DataFrame, marks: pl.DataFrame) -> pl.LazyFrame:
     """
     if marks.is_empty():
         return pl.LazyFrame(schema={"group": pl.Int64, "restarts": pl.Int64, "restart_period": pl.Float64})
-    unit = ["realm", "service"]
+    unit = "service_hash"
     # Older systemd and pastes show the start but not the decision to restart.
     scheduled = pl.col("mark") == SCHEDULED
     restarts = (
         marks.lazy()
         .filter(pl.col("mark").is_in([SCHEDULED, STARTED]))
         .filter(scheduled | ~scheduled.any().over(unit))
-        .select(*unit, "at", "clock", "ts", number=pl.int_range(pl.len()).over(unit))
+        .select(unit, "at", "clock", "ts", number=pl.int_range(pl.len()).over(unit))
     )
 
     def restart(spans: pl.LazyFrame, name: str, on: str, *, forward: bool) -> pl.LazyFrame:
-        named = restarts.select(*unit, pl.col("at", "clock", "ts", "number").name.prefix(name))
+        named = restarts.select(unit, pl.col("at", "clock", "ts", "number").name.prefix(name))
         return spans.sort(on).join_asof(
             named,
             left_on=on,
@@ -36,7 +36,7 @@ def count_restarts(members: pl.DataFrame, marks: pl.DataFrame) -> pl.LazyFrame:
 
     spans = (
         members.lazy()
-        .group_by("group", *unit)
+        .group_by("group", unit)
         .agg(
             pl.col("at").min(),
             pl.col("last_at", "last_clock").max(),

@@ -26,11 +26,11 @@ SKILL = (ROOT / "skills/journal-scan/SKILL.md").read_text()
 def test_a_long_load_reports_progress_and_the_same_call_gets_its_answer_later(monkeypatch):
     loaded, go_on, analyses, told = threading.Event(), threading.Event(), [], []
 
-    def slowly(*arguments, analyse=session.analyse):
+    def slowly(*arguments, analyse=session.analyse, **how):
         loaded.set()
         go_on.wait(60)
         analyses.append(1)
-        return analyse(*arguments)
+        return analyse(*arguments, **how)
 
     async def note(progress, total, message):
         told.append((progress, message))

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.slow
 
 def test_a_watch_catches_up_with_a_full_pipe_before_it_analyses_again(tmp_path, monkeypatch):
     analyses, analyse = [], sessions.analyse
-    monkeypatch.setattr(sessions, "analyse", lambda *given: analyses.append(given) or analyse(*given))
+    monkeypatch.setattr(sessions, "analyse", lambda *given, **how: analyses.append(given) or analyse(*given, **how))
     monkeypatch.setattr(pipes, "_BACKLOG_BYTES", 300_000)
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=pipe.write_text, args=(journal_json(6000),), daemon=True).start()
