@@ -39,7 +39,7 @@ FROM (
     SELECT event_id, owner, is_mark FROM stored.hits JOIN stored.plain_terms USING (term)
     UNION ALL SELECT event_id, mark, true FROM stored.marks
 ) ANTI JOIN stored.explained USING (event_id)
-WHERE owner <> '{REQUEST_FAILED}'
+WHERE owner <> '{REQUEST_FAILED}' AND event_id >= $first
 GROUP BY event_id
 """
 
@@ -62,8 +62,8 @@ def write_plan(db: Connection, plan: Plan) -> None:
     insert(db, "stored.plain_terms", pl.DataFrame(terms, schema=_PLAIN_TERMS, orient="row"))
 
 
-def write_marks(db: Connection, claims: pl.DataFrame) -> None:
-    marks = claims.filter(pl.col("kind") == "mark", pl.col("event_id").is_not_null())
+def write_marks(db: Connection, claims: pl.DataFrame, is_cleared: pl.Expr) -> None:
+    marks = claims.filter(pl.col("kind") == "mark", pl.col("event_id").is_not_null(), is_cleared)
     insert(db, "stored.marks", marks.select("event_id", "host", "unit", "manager", "fields", _TS, mark="owner"))
 
 
@@ -89,8 +89,8 @@ def write_occurrences(db: Connection, evidence: pl.DataFrame) -> None:
     insert(db, "occurrences", lines.select("event_id", "finding_id", "fields", _TS, rule="owner"))
 
 
-def write_explained(db: Connection, claims: pl.DataFrame, evidence: pl.DataFrame | None, cleared: pl.Expr) -> None:
-    """Give each cleared event its best account: a failure, else a line beside one, else a benign entry, else a mark."""
+def write_explained(db: Connection, claims: pl.DataFrame, evidence: pl.DataFrame | None, is_cleared: pl.Expr) -> None:
+    """Give each event its best account: a failure, else a line beside one, else a benign entry."""
     accounts = [
         claims.lazy()
         .filter(kind="benign")
@@ -109,10 +109,14 @@ def write_explained(db: Connection, claims: pl.DataFrame, evidence: pl.DataFrame
     best = (
         pl.concat(accounts, how="diagonal")
         .drop_nulls("event_id")
-        .filter(cleared)
+        .filter(is_cleared)
         .sort("event_id", "standing", "claim", descending=[False, True, False], nulls_last=True)
         .filter(pl.col("event_id").ne_missing(pl.col("event_id").shift()))
         .drop("claim", "standing")
     )
     insert(db, "stored.explained", best.collect(engine="in-memory"))
-    db.execute(_EXPLAINED_AS_HARMLESS)
+
+
+def write_harmless(db: Connection, first_event: int) -> None:
+    """Account for the other events from this one on, by a mark or a benign entry that needed no judging."""
+    db.execute(_EXPLAINED_AS_HARMLESS, {"first": first_event})

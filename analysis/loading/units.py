@@ -9,6 +9,8 @@ from ...store.frames import Connection, fetch_frame, registered, sql_literal
 
 WINDOW_LINES = 500_000
 """How many lines away the manager's words are looked for."""
+_RECENT_LINES = 10_000
+"""New lines tell nothing of older ones if all state their units, and so many lines before them named those services."""
 
 # In a journal's own forms an entry lacks a unit only where it is about none.
 _MANAGER_IN_TEXT = "program = 'systemd' AND unit IS NULL AND seqnum IS NULL AND part_of IS NULL"
@@ -66,16 +68,19 @@ def _complete_lone_service(db: Connection, source: int) -> None:
     """)
 
 
-def _complete_window(db: Connection, start: int) -> None:
+def _manager_lines(start: int, back: int) -> str:
     # Login sessions are most of what a manager logs, and none of them is a service.
-    lines = f"""
+    return f"""
         SELECT id, source_id, coalesce(host, '') AS host, pid, epoch(ts) AS t, inferred_unit,
             left(coalesce(text, substr(message, text_start + 1)), 300) AS text
         FROM stored.lines
-        WHERE {_MANAGER_IN_TEXT} AND id BETWEEN {start - WINDOW_LINES} AND {start + WINDOW_LINES}
+        WHERE {_MANAGER_IN_TEXT} AND id BETWEEN {start - back} AND {start + WINDOW_LINES}
             AND NOT regexp_matches(message, 'Session [0-9c]+ of|session-[0-9c]+[.]scope')
     """
-    # A loop is many lines that say which unit they are about, and need not leave DuckDB.
+
+
+def _survey(db: Connection, lines: str) -> tuple[pl.DataFrame, bool]:
+    """Where these lines first name each service, and whether any of them may lack its unit."""
     summary = fetch_frame(db, _SUMMARY.format(lines=lines), {"lacking": f"^{JOB_RESULT} |{UNIT_CUT_OFF}"})
     services = (
         summary.filter(_SERVICE.str.ends_with(".service") & pl.col("is_stated"))
@@ -83,8 +88,18 @@ def _complete_window(db: Connection, start: int) -> None:
         .sort("id")
         .unique(["host", "name"], keep="first")
     )
+    return services, summary["may_lack_unit"].any()
+
+
+def _complete_window(db: Connection, start: int) -> None:
+    if start > _RECENT_LINES:
+        services, may_lack_units = _survey(db, _manager_lines(start, _RECENT_LINES))
+        if not may_lack_units and services.height and (services["id"] < start).all():
+            return
+    lines = _manager_lines(start, WINDOW_LINES)
+    services, may_lack_units = _survey(db, lines)
     described = services.clear()
-    if summary["may_lack_unit"].any():
+    if may_lack_units:
         described = _described_units(fetch_frame(db, lines).sort("host", "pid", "id"), services)
     with registered(db, first_named=services, described=described):
         if described.height:

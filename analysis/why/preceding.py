@@ -9,7 +9,7 @@ import polars as pl
 
 from ...common.columns import TIMESTAMP
 from ...common.marks import BEGUN, BOOTED, EXITED, FINISHED, RELOADED, SCHEDULED, STARTED, STOPPED, UNIT_RELOADED
-from ...store.frames import Connection
+from ...store.frames import Connection, fetch_value
 from ..incidents.axis import MARKS
 from .onsets import LEAST_HISTORY, SECOND
 from .units import Units
@@ -24,7 +24,7 @@ _MARKS = f"""
         SELECT realm, place, mark, clock, ts, event_id, fields['paths'] AS paths FROM ({MARKS})
         WHERE mark IN {BEGUN, STARTED, FINISHED, STOPPED, EXITED, SCHEDULED, UNIT_RELOADED, RELOADED}
             AND ts IS NOT NULL AND (place <> '' OR mark = '{RELOADED}')
-            AND (clock <= $until + {_RESTART} OR mark = '{FINISHED}')
+            AND (clock <= $until OR mark = '{FINISHED}') AND (event_id <= $last OR mark = '{FINISHED}')
             AND NOT regexp_matches(place, '^(user|session|run|getty)[@-]|^dbus')
     ), routine AS (
         SELECT realm, place FROM told WHERE mark = '{FINISHED}' GROUP BY ALL HAVING count(*) >= {_ROUTINE_RUNS}
@@ -64,7 +64,10 @@ class _Mark(NamedTuple):
 
 def find_preceding(db: Connection, units: Units, onsets: pl.DataFrame) -> pl.DataFrame:
     """For each `group`, given with its `realm`, `unit` and `onset`: `preceded_by`, the nearest first."""
-    marks = map(_Mark._make, db.execute(_MARKS, {"until": onsets["onset"].max() or 0}).fetchall())
+    until = onsets.select(pl.col("onset").max().fill_null(0)).item() + _RESTART
+    # By its id, a later mark is dropped before its line is looked up.
+    last = fetch_value(db, "SELECT max(id) FROM stored.lines WHERE epoch_us(ts) <= $until", {"until": until})
+    marks = map(_Mark._make, db.execute(_MARKS, {"until": until, "last": last}).fetchall())
     rows = [
         (mark.realm, mark.unit or None, mark.clock, mark.ts, mark.event_id, what)
         for _, own in groupby(marks, key=lambda mark: mark[:2])

@@ -8,8 +8,9 @@ import pytest
 
 import journal_scan
 from journal_scan.analysis.findings import settling
+from journal_scan.analysis.loading import units
 from settling_support import assert_same_tables, settle_small_stores
-from support import CAPTURES, ingest
+from support import CAPTURES, ingest, sql
 
 pytestmark = pytest.mark.slow
 
@@ -91,3 +92,24 @@ def test_an_uneven_loop_beside_a_gateway_that_fails(seed, tmp_path, monkeypatch)
     grow_and_compare(tmp_path, monkeypatch, entries, ends)
 
     assert resumed
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("api[7]: listening", "systemd[1]: api.service: Failed with result 'exit-code'."),
+        ("systemd[1]: Started Web API.", "systemd[1]: Failed to start Web API."),
+    ],
+    ids=["a service that is named at last", "a description that is paired at last"],
+)
+def test_an_old_line_gets_its_unit_from_one_that_comes_far_later(old, new, tmp_path, monkeypatch):
+    monkeypatch.setattr(units, "_RECENT_LINES", 10)
+    log, store = tmp_path / "journal.txt", tmp_path / "store.duckdb"
+    lines = [old, *(text for number in range(9) for _, text in turn(number, 1, "FATAL: no such role"))]
+    if "Failed to start" in new:
+        lines.append("systemd[1]: api.service: Failed with result 'exit-code'.")
+    for texts in (lines, [*lines, new]):
+        log.write_text("".join(f"2026-10-01T00:00:00+00:00 gw1 {text}\n" for text in texts))
+        ingest(store, log)
+
+    assert sql("SELECT unit FROM events WHERE id = 1", "--db", store) == [{"unit": "api.service"}]

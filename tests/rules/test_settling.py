@@ -58,6 +58,15 @@ def test_a_finding_that_goes_on_keeps_its_start_and_an_exact_count(grow, resumed
     assert len(set(resumed)) == 4
 
 
+def test_a_finding_that_has_ceased_is_left_as_it_is(grow, resumed):
+    calm = [[line("calm", hour * HOUR)] for hour in (5, 6, 9, 12)]
+
+    store = grow([LOOP], steady("down", 0, 4 * HOUR), *calm, [line("down", 13 * HOUR)])
+
+    assert store.findings("id, count") == [(1, 240), (2, 1)]
+    assert len(resumed) == 5
+
+
 def test_a_process_keeps_the_name_of_a_start_that_is_long_settled(grow, resumed):
     by_process = rule("loop", {"contains": "down"}, key={"same": "process", "gap": "1s"})
     others = [line("restart", at, pid=at) for at in range(100, 5 * HOUR, 600)]
