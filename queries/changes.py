@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from itertools import chain
 from typing import Any, NamedTuple
+
+import polars as pl
 
 from ..common.marks import (
     EXITED,
@@ -20,7 +21,7 @@ from ..common.marks import (
     STOPPED,
     VERSION,
 )
-from ..store.frames import Connection, Parameters
+from ..store.frames import Connection, Parameters, fetch_frame
 from .model import Change
 from .scope import Scope
 from .statements import read_column, statement
@@ -29,7 +30,6 @@ _PHASES = (STARTED, EXITED, SCHEDULED, STARTING, READY)
 _MARKS = (*_PHASES, PLUGINS_LOADED, STOPPED, VERSION, RELOADED)
 # A program that starts this far into a log which has no mark of an earlier life was running when the log began.
 _WELL_UNDER_WAY = timedelta(minutes=2)
-_AT_A_TIME = 5000
 
 # Most starts on a machine are those of timers and logins, which name neither a version nor plugins.
 _TELLS_VERSIONS = f"""
@@ -47,7 +47,9 @@ class _Mark(NamedTuple):
     host: str | None
     unit: str | None
     manager: str | None
-    fields: dict[str, str] | None
+    version: str | None
+    plugins: str | None
+    paths: str | None
     log_begins: datetime | None
 
     def change(self, kind: str, **what: Any) -> Change:
@@ -68,19 +70,18 @@ class _Service:
     plugins: list[str] | None = None
 
     def read(self, mark: _Mark) -> Iterator[Change]:
-        fields = mark.fields or {}
         if self._restarts(mark):
             self.restart = mark.change("restart", after_failure=self.phases == (EXITED, SCHEDULED))
             yield self.restart
         if mark.name in _PHASES:
             self.phases = (*self.phases[-1:], mark.name)
         self.ran = self.ran or mark.name != VERSION
-        if version := fields.get("version"):
-            yield from self._upgrade(mark, version)
+        if mark.version:
+            yield from self._upgrade(mark, mark.version)
         if mark.name == PLUGINS_LOADED:
-            yield from self._plugins(mark, plugin_names(fields.get("plugins")))
+            yield from self._plugins(mark, plugin_names(mark.plugins))
         if mark.name == RELOADED:
-            yield mark.change("reload", paths=fields.get("paths"))
+            yield mark.change("reload", paths=mark.paths)
 
     def _restarts(self, mark: _Mark) -> bool:
         """The program's own lines count where systemd's are not in the log, and where it restarts in place."""
@@ -114,8 +115,8 @@ def list_changes(
     db: Connection, scope: Scope, kinds: Sequence[str] = ("upgrade", "plugins"), limit: int | None = None
 ) -> list[Change]:
     """Oldest first. With a limit, the latest."""
-    units = "true" if {"restart", "reload"} & {*kinds} else _TELLS_VERSIONS
-    found = [change for change in _changes(db, units) if change.kind in kinds]
+    marks = _marks(db, "true") if {"restart", "reload"} & {*kinds} else _eventful(_marks(db, _TELLS_VERSIONS))
+    found = [change for change in _changes(marks) if change.kind in kinds]
     if found and scope != Scope():
         condition, parameters = scope.lines("l")
         parameters["ids"] = [change.event_id for change in found]
@@ -127,15 +128,30 @@ def list_changes(
 def changes_until(
     db: Connection, host: str | None, unit: str | None, manager: str | None, moment: datetime
 ) -> list[Change]:
-    """Those of one unit, oldest first."""
+    """One unit's last change and its upgrades, among others, oldest first."""
     condition = "".join(f"{name} IS NOT DISTINCT FROM ${name} AND " for name in ("host", "unit", "manager"))
-    return _changes(db, f"{condition}ts <= $moment", {"host": host, "unit": unit, "manager": manager, "moment": moment})
+    parameters = {"host": host, "unit": unit, "manager": manager, "moment": moment}
+    return _changes(_eventful(_marks(db, f"{condition}ts <= $moment", parameters)))
 
 
-def _changes(db: Connection, condition: str, parameters: Parameters = None) -> list[Change]:
-    result = db.execute(statement("lifecycle", marks=_MARKS, condition=condition), parameters)
-    rows = chain.from_iterable(iter(lambda: result.fetchmany(_AT_A_TIME), []))
+def _marks(db: Connection, condition: str, parameters: Parameters = None) -> pl.DataFrame:
+    marks = fetch_frame(db, statement("lifecycle", marks=_MARKS, condition=condition), parameters)
+    return marks[marks.select(pl.arg_sort_by("ts", "event_id", "name", nulls_last=True)).to_series()]
+
+
+def _eventful(marks: pl.DataFrame) -> pl.DataFrame:
+    """Without the turns of a loop. A life is kept if it is the last or says something new, and so is the one before."""
+    name, life, says = pl.col("name"), pl.col("life"), pl.col("says")
+    lives = marks.select(
+        "name", service=pl.struct("host", "unit", "manager").hash(), says=pl.struct("version", "plugins").hash()
+    ).with_columns(life=(name == STARTED).cum_sum().over("service"))
+    tells = says.ne_missing(says.shift()).over("service", "name") | (life == life.max().over("service"))
+    kept = lives.filter(tells).select("service", life=pl.concat_list(life, life.clip(1) - 1)).explode("life")
+    return marks[lives.with_row_index().join(kept, on=["service", "life"], how="semi")["index"].sort()]
+
+
+def _changes(marks: pl.DataFrame) -> list[Change]:
     services: dict[tuple[str | None, ...], _Service] = defaultdict(_Service)
-    marks = map(_Mark._make, rows)
-    found = [change for mark in marks for change in services[mark.host, mark.unit, mark.manager].read(mark)]
+    each = map(_Mark._make, marks.iter_rows())
+    found = [change for mark in each for change in services[mark.host, mark.unit, mark.manager].read(mark)]
     return sorted(found, key=lambda change: (change.ts.timestamp() if change.ts else 0, change.event_id))
