@@ -5,6 +5,7 @@ A claim is a line with `owner`, `kind`, `rank` (its alternative's position), tha
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import accumulate
 
 import polars as pl
@@ -103,15 +104,13 @@ def _supersede(ruleset: RuleSet, claims: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _yielded(claims: pl.DataFrame, last_resorts: list[str]) -> list[pl.DataFrame]:
+def _yielded(claims: pl.DataFrame, last_resorts: list[str]) -> Iterator[pl.DataFrame]:
     yields = pl.col("owner").is_in(last_resorts)
-    vague = claims.filter(yields)
-    exact = claims.filter(~yields, ~pl.col("supporting"), pl.col("gravity") >= vague["gravity"].min())
-    paired = (
-        with_nearest(vague, exact, Window((same,), None, across_restarts=True), side, "claim", same_event=True)
-        for same, side in (("event", "before"), ("run", "before"), ("run", "after"))
-    )
-    return [_with_distance(lines) for lines in paired]
+    for (gravity,), vague in claims.filter(yields).partition_by("gravity", as_dict=True).items():
+        exact = claims.filter(~yields, ~pl.col("supporting"), pl.col("gravity") >= gravity)
+        for same, side in (("event", "before"), ("run", "before"), ("run", "after")):
+            window = Window((same,), None, across_restarts=True)
+            yield _with_distance(with_nearest(vague, exact, window, side, "claim", same_event=True))
 
 
 def _with_distance(paired: pl.DataFrame) -> pl.DataFrame:

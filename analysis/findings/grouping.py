@@ -21,7 +21,8 @@ def group_claims(ruleset: RuleSet, claims: pl.DataFrame) -> pl.DataFrame:
     whole = joined("owner", "key", "episode", "later_run")
     # A finding keeps its name when later lines show whose unit it is.
     bare = whole.str.replace_all(f"{QUALIFIER}[^{SEPARATOR}]*", "")
-    names = firsts.select("claim", key=pl.when(bare.is_first_distinct()).then(bare).otherwise(whole))
+    apart = pl.when(whole == bare).then(whole + QUALIFIER).otherwise(whole)
+    names = firsts.select("claim", key=pl.when(bare.is_first_distinct()).then(bare).otherwise(apart))
     named = keys.lazy().select("claim", "group", "patience").sort("claim")
     named = named.join(names, on="claim", how="left", maintain_order="left")
     return claims.hstack(named.drop("claim").collect(engine="in-memory"))

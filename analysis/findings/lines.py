@@ -41,7 +41,7 @@ FROM events e SEMI JOIN ({{hits}}) h ON h.event_id = e.id
 # The processes that log no more count as one, or a loop would bring a line for each of its turns.
 _LATEST_EVENTS = f"""
 WITH latest AS (SELECT id, pid FROM stored.lines WHERE ts >= make_timestamptz($since::BIGINT))
-SELECT id FROM latest UNION ALL SELECT id FROM stored.lines WHERE ts IN (
+SELECT id FROM latest UNION ALL SELECT id FROM stored.lines WHERE ts IS NULL OR ts IN (
     SELECT max(ts) FROM ({_HITS}) JOIN stored.lines ON id = event_id WHERE ts < make_timestamptz($since::BIGINT)
     GROUP BY hash(
         term, host, source_id, boot_id, coalesce(unit, inferred_unit), captures['unit'], manager, program,
@@ -59,7 +59,7 @@ def count_hits(db: Connection) -> dict[str, int]:
 
 
 def latest_events(db: Connection, since: int, lasting: list[str]) -> pl.DataFrame:
-    """The `id` of each event from this time on, and of each writer's last hits before it of the lasting terms."""
+    """The `id` of each event from this time on or with none, and of each writer's last earlier hits of these terms."""
     return fetch_frame(db, _LATEST_EVENTS, {"since": since, "terms": lasting})
 
 
@@ -100,11 +100,10 @@ def fetch_horizons(db: Connection, now: int | None) -> pl.DataFrame:
 
 def locate(hits: pl.DataFrame, restart_terms: Collection[str], breaks: pl.DataFrame | None) -> pl.DataFrame:
     """Hits that are in order, as lines."""
-    restarts = pl.col("event_id").is_in(pl.col("event_id").filter(pl.col("term").is_in(restart_terms)).implode())
     lines = compacted(with_captured_ids(hits.lazy()).collect(engine="in-memory")).with_columns(
         ord=pl.coalesce(pl.col("event_id"), -pl.int_range(1, pl.len() + 1)).rle_id(),
         at=pl.col("ts").fill_null(0),
-        restarts=restarts.fill_null(False),
+        restarts=pl.col("term").is_in(restart_terms) & pl.col("event_id").is_not_null(),
         evidence=pl.lit([], pl.List(pl.UInt32)),
     )
     told_by = ("host", "source_id", "boot_id", "unit", "manager", "pid", "program")

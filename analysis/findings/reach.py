@@ -5,7 +5,7 @@ from datetime import timedelta
 from math import inf
 from typing import NamedTuple
 
-from ...rules.model import Alternatives, Condition, LineTest, Match, Reference, RuleSet, Window
+from ...rules.model import OUTAGE, Alternatives, Condition, Key, LineTest, Match, Reference, Rule, RuleSet, Window
 from .planning import deciding_terms, matches_of
 from .temporal import micros
 
@@ -30,7 +30,7 @@ def find_reach(ruleset: RuleSet, present: Mapping[str, int]) -> Reach:
     for owner in ruleset.declared.values():
         if not (terms := set(deciding_terms(ruleset, present, owner.match))):
             continue
-        if _of_match(ruleset, owner.match) > REACH:
+        if _of_match(ruleset, owner.match) > REACH or (isinstance(owner, Rule) and any(map(_is_contested, owner.keys))):
             far |= terms
         for vaguer in matches_of(ruleset, [each.rule for each in owner.supersedes if _of_window(each.window) > REACH]):
             far |= {*terms, *deciding_terms(ruleset, present, vaguer)}
@@ -56,6 +56,11 @@ def _of_window(window: Window) -> float:
     if "event" in window.same or "run" in window.same:
         return 0
     return inf if window.within is None else micros(window.within)
+
+
+def _is_contested(key: Key) -> bool:
+    """Of findings that differ only in whose unit or which outage it is, the first takes the plain name."""
+    return key.gap is None and not {"unit", OUTAGE}.isdisjoint(key.same)
 
 
 def _needs_only_the_last(ruleset: RuleSet, condition: Condition) -> bool:

@@ -113,7 +113,7 @@ def _in_runs(marks: pl.DataFrame) -> pl.DataFrame:
     is_same = goes_on & (pl.col("boot") == pl.col("boot").shift())
     # A unit file is judged whenever it is loaded, which does not stop a unit that runs.
     last_step = pl.when(~pl.col("at_load")).then(_MARK).forward_fill().over("service", "boot")
-    last_end = pl.when(_MARK != m.STOPPING).then(_MARK).forward_fill().shift()
+    last_end = pl.when(_MARK != m.STOPPING).then(_MARK).forward_fill().shift().over("service")
     begins = (_MARK.is_in(_UP) & last_end.is_in(_ENDS)) | (
         (_MARK == m.FINISHED) & last_end.is_in([*_FALLS, m.FINISHED, m.STOPPED])
     )

@@ -16,8 +16,9 @@ _RECENT_LINES = 10_000
 _MANAGER_IN_TEXT = "program = 'systemd' AND unit IS NULL AND seqnum IS NULL AND part_of IS NULL"
 _NO_NAME = "|node(js)?|bun|deno|p?npm|yarn|env|(ba)?sh|python[0-9.]*|java|ruby|perl|php[0-9.]*|dotnet|.*[.](sh|py|js)"
 # Only a description, which follows a dash, can name a service otherwise than its unit does.
-_SUMMARY = """
-    SELECT min(id) AS id, host, inferred_unit, is_stated, CASE WHEN contains(text, ' - ') THEN text END AS text,
+_KINDS = """
+    SELECT min(id) AS id, host, source_id, inferred_unit, is_stated,
+        CASE WHEN contains(text, ' - ') THEN text END AS text,
         bool_or(CASE WHEN NOT is_stated THEN regexp_matches(text, $lacking) END) AS may_lack_unit
     FROM (SELECT *, coalesce(contains(text, inferred_unit), false) AS is_stated FROM ({lines})) GROUP BY ALL
 """
@@ -79,27 +80,31 @@ def _manager_lines(start: int, back: int) -> str:
     """
 
 
-def _survey(db: Connection, lines: str) -> tuple[pl.DataFrame, bool]:
-    """Where these lines first name each service, and whether any of them may lack its unit."""
-    summary = fetch_frame(db, _SUMMARY.format(lines=lines), {"lacking": f"^{JOB_RESULT} |{UNIT_CUT_OFF}"})
+def _survey(db: Connection, lines: str) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Where these lines first name each service, and the first `id` of each kind of line."""
+    kinds = fetch_frame(db, _KINDS.format(lines=lines), {"lacking": f"^{JOB_RESULT} |{UNIT_CUT_OFF}"})
     services = (
-        summary.filter(_SERVICE.str.ends_with(".service") & pl.col("is_stated"))
+        kinds.filter(_SERVICE.str.ends_with(".service"), "is_stated")
         .select("id", "host", name=name_of_unit(all_dialects()), named=_SERVICE)
         .sort("id")
         .unique(["host", "name"], keep="first")
     )
-    return services, summary["may_lack_unit"].any()
+    return services, kinds
+
+
+def _tell_nothing_new(db: Connection, start: int) -> bool:
+    services, kinds = _survey(db, _manager_lines(start, _RECENT_LINES))
+    speakers = kinds.filter("is_stated").group_by("host", "source_id").agg(pl.col("id").min())
+    return not kinds["may_lack_unit"].any() and (pl.concat([services["id"], speakers["id"]]) < start).all()
 
 
 def _complete_window(db: Connection, start: int) -> None:
-    if start > _RECENT_LINES:
-        services, may_lack_units = _survey(db, _manager_lines(start, _RECENT_LINES))
-        if not may_lack_units and services.height and (services["id"] < start).all():
-            return
+    if start > _RECENT_LINES and _tell_nothing_new(db, start):
+        return
     lines = _manager_lines(start, WINDOW_LINES)
-    services, may_lack_units = _survey(db, lines)
+    services, kinds = _survey(db, lines)
     described = services.clear()
-    if may_lack_units:
+    if kinds["may_lack_unit"].any():
         described = _described_units(fetch_frame(db, lines).sort("host", "pid", "id"), services)
     with registered(db, first_named=services, described=described):
         if described.height:

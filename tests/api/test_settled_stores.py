@@ -9,6 +9,7 @@ import pytest
 import journal_scan
 from journal_scan.analysis.findings import settling
 from journal_scan.analysis.loading import units
+from journal_scan.ingest import stream_source
 from settling_support import assert_same_tables, settle_small_stores
 from support import CAPTURES, ingest, sql
 
@@ -95,21 +96,29 @@ def test_an_uneven_loop_beside_a_gateway_that_fails(seed, tmp_path, monkeypatch)
 
 
 @pytest.mark.parametrize(
-    ("old", "new"),
+    ("old", "new", "unit"),
     [
-        ("api[7]: listening", "systemd[1]: api.service: Failed with result 'exit-code'."),
-        ("systemd[1]: Started Web API.", "systemd[1]: Failed to start Web API."),
+        ("gw1 api[7]: listening", ["gw1 systemd[1]: api.service: Failed with result 'exit-code'."], "api.service"),
+        (
+            "gw1 systemd[1]: Started Web API.",
+            ["gw1 systemd[1]: shop.service: Deactivated successfully.", "gw1 systemd[1]: Stopped Web API."],
+            "shop.service",
+        ),
+        (
+            "gw2 systemd[1]: Failed with result 'exit-code'.",
+            ["gw2 systemd[1]: data.mount: Deactivated successfully."],
+            "data.mount",
+        ),
     ],
-    ids=["a service that is named at last", "a description that is paired at last"],
+    ids=["a service that is named at last", "a description that is paired at last", "a host that speaks again"],
 )
-def test_an_old_line_gets_its_unit_from_one_that_comes_far_later(old, new, tmp_path, monkeypatch):
+def test_an_old_line_gets_its_unit_from_one_that_comes_far_later(old, new, unit, tmp_path, monkeypatch):
     monkeypatch.setattr(units, "_RECENT_LINES", 10)
+    monkeypatch.setattr(stream_source, "HEAD_BYTES", 1024)  # Or the file would be read again whole.
     log, store = tmp_path / "journal.txt", tmp_path / "store.duckdb"
-    lines = [old, *(text for number in range(9) for _, text in turn(number, 1, "FATAL: no such role"))]
-    if "Failed to start" in new:
-        lines.append("systemd[1]: api.service: Failed with result 'exit-code'.")
-    for texts in (lines, [*lines, new]):
-        log.write_text("".join(f"2026-10-01T00:00:00+00:00 gw1 {text}\n" for text in texts))
+    lines = [old, *(f"gw1 {text}" for number in range(19) for _, text in turn(number, 1, "FATAL: no such role"))]
+    for texts in (lines, lines + new):
+        log.write_text("".join(f"2026-10-01T00:00:00+00:00 {text}\n" for text in texts))
         ingest(store, log)
 
-    assert sql("SELECT unit FROM events WHERE id = 1", "--db", store) == [{"unit": "api.service"}]
+    assert sql("SELECT unit FROM events WHERE id = 1", "--db", store) == [{"unit": unit}]

@@ -142,6 +142,38 @@ def test_a_new_line_that_bears_on_an_old_one_has_all_hits_judged(other, old, new
     assert not resumed
 
 
+def test_a_last_resort_yields_by_its_own_severity_whatever_came_before(grow, resumed):
+    mild = rule("mild", {"contains": "slow"}, last_resort=True, severity="warning")
+    grave = rule("grave", {"contains": "fatal"}, last_resort=True, severity="critical")
+    old = [line("slow", 1), *steady("down", 2, 5 * HOUR)]
+
+    store = grow([LOOP, mild, grave], old, [line("fatal down", 5 * HOUR)])
+
+    assert store.findings("rule") == ["mild", "loop", "grave"]
+    assert resumed
+
+
+def test_findings_of_two_units_of_one_name_keep_their_keys_apart(grow, resumed):
+    rare = rule("rare", {"contains": "odd"}, key="unit", count="events")
+    old = [line("odd", 1, manager="user@1000"), line("odd", 2), *steady("down", 3, 5 * HOUR)]
+
+    store = grow([LOOP, rare], old, [line("odd", 5 * HOUR)])
+
+    assert store.findings("rule, count") == [("rare", 1), ("rare", 2), ("loop", 300)]
+    assert len(set(store.findings("key"))) == 3
+    assert not resumed
+
+
+def test_an_old_line_with_no_time_still_counts(grow, resumed):
+    early = rule("early", {"contains": "odd", "unless": {"contains": "ready", "when": "before"}})
+    old = [line("ready", None, host=None), *steady("down", 2, 5 * HOUR)]
+
+    store = grow([LOOP, early], old, [line("odd", 5 * HOUR, host=None)])
+
+    assert store.findings("rule") == ["loop"]
+    assert resumed
+
+
 def test_a_run_is_judged_whole_however_long_it_lasts(grow, resumed):
     cut_short = rule("rare", {"contains": "odd", "followed_by": {"contains": "fine", "same": "run"}})
     old = [line("odd", 1, run_id="a"), *steady("down", 2, 5 * HOUR)]
