@@ -170,22 +170,19 @@ class Session:
 
     def _analyse(self, now: datetime | None, started: datetime, *, due: bool, loaded: Loaded, alone: bool) -> bool:
         """False if there was nothing to do."""
-        with self.store.reading() as db:
-            cutoff = pruning_cutoff(db, self.plan)
-            if not (due or cutoff or loaded.changed or Ledger.load(db).unanalysed_from is not None):
-                return False
-            entries = sum(record.entries for record in source_records(db))
-        rewrite = partial(self._rewrite, now, started, cutoff, has_news=loaded.changed)
-        self.pruned += self.store.rewrite(rewrite, frugal=alone and entries <= MOST_FOR_A_SMALL_SHARE)
+        if not (due or loaded.changed):
+            with self.store.reading() as db:
+                if not pruning_cutoff(db, self.plan) and Ledger.load(db).unanalysed_from is None:
+                    return False
+        rewrite = partial(self._rewrite, now, started, has_news=loaded.changed)
+        self.pruned += self.store.rewrite(rewrite, frugal=alone and loaded.held <= MOST_FOR_A_SMALL_SHARE)
         self._read_at = started
         return True
 
-    def _rewrite(
-        self, now: datetime | None, started: datetime, cutoff: datetime | None, db: Connection, *, has_news: bool
-    ) -> int:
+    def _rewrite(self, now: datetime | None, started: datetime, db: Connection, *, has_news: bool) -> int:
         """Returns how many entries were pruned."""
         plan = self.plan
-        pruned = prune(db, cutoff) if cutoff else 0
+        pruned = prune(db, cutoff) if (cutoff := pruning_cutoff(db, plan)) else 0
         if plan.state_dir:
             self._warnings |= dict.fromkeys(load_state(db, plan.state_dir))
         elif has_news and plan.store:

@@ -25,9 +25,11 @@ _FINDINGS = """
     SELECT id, key, rule, variant, signature, severity, title, count, first, last, host, unit, process, channel,
         session, run_id, turn, inferred, coalesce(unit, '') AS place, manager,
         concat_ws(' ', unit, manager) AS service, outage,
-        fell.id IS NOT NULL AS falls, back_at {captures}
+        fell.id IS NOT NULL AS falls, back_at, is_back, is_left_down {captures}
     FROM stored.findings LEFT JOIN (
-        SELECT finding_id AS id, max(recovered_at) AS back_at FROM stored.finding_falls GROUP BY finding_id
+        SELECT finding_id AS id, max(recovered_at) AS back_at, bool_and(recovered) AS is_back,
+            bool_or(is_down) AS is_left_down
+        FROM stored.finding_falls GROUP BY finding_id
     ) fell USING (id)
 """
 

@@ -35,11 +35,6 @@ _AWAITED_MARKS = f"""
         ELSE true
     END
 """
-_OF_FALLEN_UNITS = """
-    SELECT finding_id AS id, bool_and(recovered) AS recovered,
-        CASE WHEN bool_and(recovered) THEN max(recovered_at) END AS recovered_at, bool_or(is_down) AS is_down
-    FROM stored.finding_falls GROUP BY finding_id
-"""
 
 
 def find_recoveries(db: Connection, axis: Axis, ruleset: RuleSet) -> pl.LazyFrame:
@@ -47,9 +42,12 @@ def find_recoveries(db: Connection, axis: Axis, ruleset: RuleSet) -> pl.LazyFram
     of_runs = {(mark, "unit") for mark in (STARTED, READY, FINISHED)}
     by_runs = [rule.id for rule in ruleset.rules.values() if of_runs.issuperset(rule.recovered_by)]
     fallen = pl.col("falls") & pl.col("rule").is_in(by_runs)
-    judged = fetch_frame(db, _OF_FALLEN_UNITS).join(axis.findings.filter(fallen), on="id", how="semi")
+    judged = axis.findings.lazy().filter(fallen)
+    judged = judged.select(
+        "id", recovered="is_back", recovered_at=pl.when("is_back").then("back_at"), is_down="is_left_down"
+    )
     marked = _by_marks(db, axis.findings.filter(~fallen), ruleset).cast({"recovered_at": TIMESTAMP})
-    return pl.concat([judged.lazy().cast({"recovered_at": TIMESTAMP}), marked], how="diagonal")
+    return pl.concat([judged.cast({"recovered_at": TIMESTAMP}), marked], how="diagonal")
 
 
 def _by_marks(db: Connection, findings: pl.DataFrame, ruleset: RuleSet) -> pl.LazyFrame:

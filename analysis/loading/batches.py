@@ -45,6 +45,8 @@ class Loaded:
     records: dict[str, int] = field(default_factory=dict)
     """The record that each source, by name, was read into."""
     added: int = 0
+    held: int = 0
+    """All the entries of the store."""
     changed: bool = False
     eventful: bool = False
 
@@ -75,7 +77,7 @@ def load(
                 else:
                     records.remove(record)
     release_freed()
-    return replace(loaded, added=writer.added, eventful=writer.eventful)
+    return replace(loaded, added=writer.added, held=sum(record.entries for record in records), eventful=writer.eventful)
 
 
 class _Meter:
