@@ -69,7 +69,7 @@ class Resumption(Start):
 
     def trusted(self, claims: pl.DataFrame) -> pl.DataFrame:
         """Those that had all their context, numbered on from the folded ones."""
-        later = claims.filter(pl.col("at") >= self._cut.claims)
+        later = claims.slice(int((claims["at"] < self._cut.claims).sum()))
         return later.with_columns(pl.col("claim", "superseded_by") + self._folded.height)
 
     def completed(self, standing: pl.DataFrame) -> pl.DataFrame:
@@ -80,8 +80,9 @@ class Resumption(Start):
 
     def check_groups(self, grouped: pl.DataFrame) -> None:
         """Even mere support may belong to a settled finding, and a finding may be left with nothing else."""
-        late = grouped.filter(pl.col("at").max().over("group") >= self._cut.rows).drop_nulls("key")
-        self._check_none_is_settled(tables.with_stored_keys(self._db, late.select("key", rule="owner")))
+        is_late = pl.col("at").max().over("group") >= self._cut.rows
+        late = grouped.lazy().filter(is_late, pl.col("key").is_not_null()).select("key", rule="owner")
+        self._check_none_is_settled(tables.with_stored_keys(self._db, late.collect(engine="in-memory")))
         if self._spanning.height and grouped["supporting"].all():
             raise UnsettledError
 
