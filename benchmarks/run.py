@@ -116,14 +116,14 @@ class Bench:
             store, later = Path(scratch, "store.duckdb"), loop(range(LOOP_TURNS, 2 * LOOP_TURNS))
             run([OURS, "ingest", log, "--db", store])
 
-            def after_a_line() -> Run:
-                growing.write(next(later))
+            def after(lines: int) -> Run:
+                growing.writelines(islice(later, lines))
                 return run([OURS, log, "--db", store])
 
-            unchanged = partial(run, [OURS, log, "--db", store])
-            again, least, demo = in_turn(3 * self.rounds, after_a_line, unchanged, partial(run, [OURS, "--demo"]))
-        self.row("one new line in a store of that loop", again, "`--demo`", demo, 2.0)
-        self.row("its floor: no new line, and so no analysis", least, "`--demo`", demo, None)
+            demo = partial(run, [OURS, "--demo"])
+            for what, lines, rounds, most in (("one new line", 1, 3, 2.0), ("20 minutes more", 2000, 1, None)):
+                again, usual = in_turn(rounds * self.rounds, partial(after, lines), demo)
+                self.row(f"{what} in a store of that loop", again, "`--demo`", usual, most)
 
     def cascade(self) -> None:
         logs = [self.text(f"cascade-{jobs}.txt", cascade(range(jobs))) for jobs in (20_000, 2_000)]

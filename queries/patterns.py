@@ -90,7 +90,7 @@ def notable_patterns(db: Connection, scope: Scope, limit: int = 5) -> Patterns:
     if wanted != _IS_GRAVE:
         troubled = [unit for (unit,) in db.execute("SELECT DISTINCT unit FROM incidents").fetchall() if unit]
         notable |= pl.col("new") & (pl.col("near").is_not_null() | pl.col("unit").is_in(troubled))
-    told = read_column(db, "told-events", {"ids": ranked["event_id"].to_list()})
+    told = read_column(db, "told-events", {"ids": ranked["event_id"].to_list()}) if ranked.height else []
     return _top(ranked.filter(notable, ~pl.col("event_id").is_in(told)), limit)
 
 

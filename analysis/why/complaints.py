@@ -11,7 +11,7 @@ from ...common.columns import by_value, compacted
 from ...common.levels import SEVERITIES
 from ...common.marks import REQUEST_FAILED
 from ...rules.expressions import as_fields
-from ...store.frames import Connection, fetch_frame
+from ...store.frames import Connection, fetch_frame, fetch_value
 from ...store.templates import cluster, mask, shape
 from ..incidents.axis import REALM
 
@@ -141,9 +141,9 @@ class Complaints:
 
     @cached_property
     def unexplained(self) -> list[Series]:
-        lines = self._lines.filter(~pl.col("explained"))
-        if lines.is_empty():
+        if not fetch_value(self._db, f"SELECT true FROM ({_COMPLAINTS}) WHERE NOT explained LIMIT 1"):
             return []
+        lines = self._lines.filter(~pl.col("explained"))
         level = pl.col("level")
         series = lines.group_by("kind", maintain_order=True).agg(
             pl.col("realm", "name").first(),
