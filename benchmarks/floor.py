@@ -1,6 +1,6 @@
 """Read a source, make its events and show them to the rules, but store nothing and derive nothing.
 
-A scan that kept fewer lines could be no quicker than this.
+A scan that kept fewer lines could be no quicker than this. With `--read`, it only reads the entries.
 """
 
 import sys
@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from journal_scan.common.memory import configure_allocators
 
 
-def main(name: str) -> None:
+def main(name: str, *options: str) -> None:
     configure_allocators()
     import polars as pl
 
@@ -30,7 +30,7 @@ def main(name: str) -> None:
         for step in ahead(step for read in reads for steps in read for step in steps):
             entries = step.batch.entries.with_columns(id=pl.int_range(pl.len()) + count, source_id=1)
             count += entries.height
-            if entries.height:
+            if entries.height and "--read" not in options:
                 events = make_events(entries, carry, all_dialects())
                 carry = events.carry
                 hits.append(tagger.submit(tag_batch, rules, events.lines, step.batch.field_sets))
@@ -38,4 +38,4 @@ def main(name: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

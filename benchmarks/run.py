@@ -85,12 +85,14 @@ class Bench:
         for form, name in FORMS.items():
             check_counts(data, name)
             others = [partial(run, command, keep_output=False) for _, command, _ in rivals[form]]
-            floor = partial(run, [sys.executable, HERE / "floor.py", data / name])
-            ours, least, *theirs = in_turn(self.rounds, partial(run, [OURS, data / name]), floor, *others)
+            floor = [sys.executable, HERE / "floor.py", data / name]
+            own = (partial(run, command) for command in ([OURS, data / name], floor, [*floor, "--read"]))
+            ours, least, read, *theirs = in_turn(self.rounds, *own, *others)
             for (rival, _, most), other in zip(rivals[form], theirs, strict=True):
                 self.row(f"1M, {form}", ours, rival, other, most, MOST_MEGABYTES if most else 0)
                 if most:
                     self.row("its floor: read and tagged, with nothing stored", least, rival, other, None)
+                    self.row("reading alone", read, rival, other, None)
 
     def storm(self) -> None:
         calm, storm = self.journal("1m", MILLION), self.journal("storm", MILLION, "--failure-every", STORM_EVERY)
