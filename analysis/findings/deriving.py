@@ -64,10 +64,11 @@ class _Deriving:
         if cut and settled and cut.until <= settled.cut.until:
             cut = None
         lives = write_lives(db, ruleset, unpack(settled.runs) if settled else None)
-        if settled and lives.verdict(settled.cut) != settled.verdict:
+        if settled and lives.settled(settled.cut)[1] != settled.verdict:
             raise UnsettledError
-        breaks, of_lives = lives.breaks, (pack(lives.settled_runs(cut)), lives.verdict(cut)) if cut else None
-        del lives
+        runs, verdict = lives.settled(cut) if cut else (None, 0)
+        breaks, packed_runs = lives.breaks, None if runs is None else pack(runs)
+        del lives, runs
 
         start = Resumption(db, settled) if settled else Start(db)
         judged = self._judge.judge(start, breaks)
@@ -77,10 +78,10 @@ class _Deriving:
         tables.write_harmless(db, start.first_cleared)
         del evidence
 
-        if cut and of_lives and judged.unbounded_at < cut.hits:
+        if cut and packed_runs and judged.unbounded_at < cut.hits:
             folded = pl.DataFrame() if grouped is None else fold_claims(ruleset, grouped, cut.claims)
             if folded is not None:
-                save_settled(db, ruleset, self._judge.plan, Settled(cut, pack(folded), *of_lives))
+                save_settled(db, ruleset, self._judge.plan, Settled(cut, pack(folded), packed_runs, verdict))
 
     def _write_failures(self, start: Start, judged: Judged, grouped: pl.DataFrame) -> pl.DataFrame | None:
         """Store findings and their occurrences, and return the evidence, if there is any."""

@@ -38,17 +38,17 @@ class Lives(NamedTuple):
     runs: pl.DataFrame | None = None
     """Each with what became of it."""
 
-    def settled_runs(self, cut: Cut) -> pl.DataFrame:
-        """Those that need not be read again."""
-        return pl.DataFrame() if self.runs is None else settle(self.runs, cut.rows).drop(_OF_A_FALL[1:])
+    def settled(self, cut: Cut) -> tuple[pl.DataFrame, int]:
+        """The runs that need not be read again, and a hash of what later lines can still change before the cut.
 
-    def verdict(self, cut: Cut) -> int:
-        """A hash of what later lines can change before the cut: what became of those runs, and where outages began."""
+        That is what became of those runs, and where outages began.
+        """
         if self.runs is None or self.breaks is None:
-            return 0
-        runs = settle(self.runs, cut.rows)["first_event", *_OF_A_FALL]
-        breaks = self.breaks.filter(pl.col("ts").dt.epoch("us").fill_null(0) < cut.until)["service", "event_id"]
-        return pl.select(pl.lit(pl.concat([runs.hash_rows(), breaks.hash_rows()])).bitwise_xor()).item() or 0
+            return pl.DataFrame(), 0
+        runs = settle(self.runs, cut.rows)
+        breaks = self.breaks.filter(pl.col("ts").dt.epoch("us").fill_null(0) < cut.until)
+        hashes = pl.concat([runs["first_event", *_OF_A_FALL].hash_rows(), breaks["service", "event_id"].hash_rows()])
+        return runs.drop(_OF_A_FALL[1:]), pl.select(pl.lit(hashes).bitwise_xor()).item() or 0
 
 
 def write_lives(db: Connection, ruleset: RuleSet, earlier: pl.DataFrame | None) -> Lives:

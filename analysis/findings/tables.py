@@ -30,7 +30,6 @@ DELETE FROM stored.findings WHERE epoch_us(last) >= {findings} OR process IS NUL
 DELETE FROM stored.explained WHERE rule IS NULL OR event_id NOT IN (SELECT id FROM stored.lines WHERE {old_rows});
 UPDATE stored.findings SET resolution = NULL WHERE resolution IS NOT NULL
 """
-_KNOWN = "SELECT key, id FROM stored.findings"
 # A failed request is marked to be counted, and stays unexplained.
 _EXPLAINED_AS_HARMLESS = f"""
 INSERT INTO stored.explained (event_id, rule, level)
@@ -45,7 +44,7 @@ GROUP BY event_id
 
 
 def known_findings(db: Connection) -> pl.DataFrame:
-    return fetch_frame(db, _KNOWN)
+    return fetch_frame(db, "SELECT key, id FROM stored.findings")
 
 
 def clear(db: Connection, cut: Cut | None) -> None:
